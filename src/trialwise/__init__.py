@@ -1,0 +1,1 @@
+"""Reinforcement-learning analyses of card-sorting, weather-prediction and bandit data."""

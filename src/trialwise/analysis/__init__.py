@@ -1,0 +1,1 @@
+"""Statistics on behaviour and on fits."""

@@ -1,0 +1,1 @@
+"""Maximum likelihood, evidence and hierarchical posteriors."""

@@ -1,0 +1,57 @@
+"""NUTS by nutpie, over the compiled Python learner."""
+
+import logging
+import time
+from collections.abc import Callable
+
+import numpy as np
+import nutpie
+from nutpie.compiled_pyfunc import from_pyfunc
+
+from trialwise.inference.engines import Run
+from trialwise.inference.settings import Sampler
+
+logger = logging.getLogger(__name__)
+
+
+def report_progress(chains: list) -> None:
+    done, total = sum(chain.finished_draws for chain in chains), sum(chain.total_draws for chain in chains)
+    if 0 < done < total:
+        logger.info("%d of %d iterations", done, total, extra={"progress": True})
+
+
+def sample(
+    log_density: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    start: Callable[[np.random.Generator], np.ndarray],
+    sampler: Sampler,
+    rng: np.random.Generator,
+    threads: int,
+) -> Run:
+    size = len(log_density(start(rng))[1])  # also compiles, before the clock starts
+    model = from_pyfunc(
+        size,
+        make_logp_fn=lambda: log_density,
+        make_expand_fn=lambda *seeds: lambda point: {"point": point.copy()},
+        expanded_dtypes=[np.dtype(float)],
+        expanded_shapes=[(size,)],
+        expanded_names=["point"],
+        make_initial_point_fn=lambda seed: start(np.random.default_rng(seed)),
+    )
+    began = time.process_time()
+    trace = nutpie.sample(
+        model,
+        draws=sampler.draws,
+        tune=sampler.warmup,
+        chains=sampler.chains,
+        cores=threads,
+        seed=int(rng.integers(1, 2**31)),
+        target_accept=sampler.target_accept,
+        save_warmup=False,
+        progress_bar=False,
+        progress_callback=report_progress,
+        progress_rate=15_000,
+    )
+    spent, stats = time.process_time() - began, trace["sample_stats"]
+    if trace["posterior"].sizes["draw"] < sampler.draws or trace["posterior"]["point"].isnull().any():
+        raise KeyboardInterrupt  # nutpie swallows an interrupt and returns the draws that it has
+    return Run(trace["posterior"]["point"].values, stats["diverging"].values, stats["n_steps"].values, spent)

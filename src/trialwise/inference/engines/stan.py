@@ -1,0 +1,76 @@
+"""NUTS by CmdStan, over the programs in `stan/`."""
+
+import logging
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cmdstanpy
+import numpy as np
+
+from trialwise.inference.density import unpack
+from trialwise.inference.engines import Run
+from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.settings import Sampler
+
+logger = logging.getLogger(__name__)
+# Nothing here is specific to a processor, so that a program built on one node runs on another.
+# The make variable of the same name would also rebuild CmdStan's main object, inside its installation.
+BUILD_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS"}
+
+
+def build(program: Path, executable: Path, options: dict[str, Any] = BUILD_OPTIONS) -> Path:
+    """Compile a copy, because CmdStan writes beside the source."""
+    with TemporaryDirectory() as folder:
+        source = shutil.copytree(program.parent, Path(folder, "stan"), copy_function=shutil.copyfile)
+        source.chmod(0o700)
+        shutil.move(cmdstanpy.compile_stan_file(source / program.name, cpp_options=dict(options)), executable)
+    return executable
+
+
+def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
+    agent, h = hierarchy.agent, hierarchy.layout
+    fields = agent.rectangle(agent.fields)
+    sizes = (len(h.group), *fields[..., 2:].shape, *agent.mapping.T.shape, len(hierarchy.groups), len(h.affected))
+    return (
+        dict(zip("NSTFPLGE", sizes, strict=True))
+        | h._asdict()
+        | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected")}
+        | {"length": agent.lengths, "mapping": agent.mapping, "fixed": agent.offset}
+        | {"choice": fields[..., 0], "reward": fields[..., 1], "stimulus": fields[..., 2:]}
+    )
+
+
+def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray]:
+    mu, log_sigma, gamma, u = unpack(point, hierarchy.layout)
+    return {"mu": mu, "sigma": np.exp(log_sigma), "gamma": gamma, "u": u}
+
+
+def sample(hierarchy: Hierarchy, executable: Path, sampler: Sampler, rng: np.random.Generator, threads: int) -> Run:
+    began = os.times()
+    with TemporaryDirectory() as folder:
+        fit = cmdstanpy.CmdStanModel(exe_file=executable.resolve()).sample(
+            stan_data(hierarchy),
+            chains=sampler.chains,
+            parallel_chains=threads,
+            seed=int(rng.integers(1, 2**31)),
+            inits=[stan_values(hierarchy, hierarchy.start(rng)) for _ in range(sampler.chains)],
+            inv_metric=hierarchy.variances(),
+            iter_warmup=sampler.warmup,
+            iter_sampling=sampler.draws,
+            adapt_delta=sampler.target_accept,
+            adapt_init_phase=sampler.warmup // 10,
+            adapt_metric_window=sampler.warmup * 7 // 10,
+            adapt_step_size=sampler.warmup // 5,
+            output_dir=folder,
+            show_progress=False,
+        )
+        ended = os.times()
+        values, stats = fit.stan_variables(), fit.method_variables()
+    values["sigma"] = np.log(values["sigma"])
+    blocks = [values[name] for name in ("mu", "sigma", "gamma", "u") if name in values]
+    points = np.concatenate([block.reshape(sampler.chains, sampler.draws, -1) for block in blocks], axis=-1)
+    spent = ended.children_user + ended.children_system - began.children_user - began.children_system
+    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent)

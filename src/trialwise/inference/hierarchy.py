@@ -1,0 +1,116 @@
+"""A hierarchical model of one sample: what both engines sample, and what their draws mean."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from natsort import natsorted
+
+from trialwise.errors import InputError
+from trialwise.inference import density
+from trialwise.inference.approximation import approximate
+from trialwise.inference.design import regressors
+from trialwise.inference.settings import Prior, Regression
+from trialwise.models.agent import Agent
+from trialwise.models.compiled import kernels
+from trialwise.tasks.columns import SEQUENCE
+
+
+class Hierarchy:
+    def __init__(
+        self,
+        agent: Agent,
+        subjects: pd.DataFrame | None = None,
+        regression: Regression | None = None,
+        priors: Mapping[str, Prior] = {},
+    ) -> None:
+        self.agent, model = agent, agent.model
+        regression = regression or Regression(model=model.name)
+        rows = agent.trials.drop_duplicates(SEQUENCE).filter([*SEQUENCE, "condition"]).reset_index(drop=True)
+        if subjects is not None:
+            rows = rows.merge(subjects, on="subject", how="left", validate="many_to_one")
+        subject = pd.factorize(rows["subject"])[0]
+        people = rows.drop_duplicates("subject")
+        if regression.sigma_by_group and ("group" not in people or people["group"].isna().any()):
+            raise InputError("`sigma_by_group` needs a group for every subject. Add the missing ones.")
+        labels = people["group"] if regression.sigma_by_group else pd.Series("all", people.index)
+        self.groups = natsorted(labels.unique())
+
+        matrix, columns = regressors(rows, regression)
+        shifted = pd.DataFrame({"parameter": regression.parameters or model.parameters})
+        self.effects = columns.merge(shifted, how="cross")
+        x = matrix[self.effects["name"]].astype(float)
+        chosen = [priors.get(name, priors.get("all", Prior())) for name in model.parameters]
+        self.approximation = approximate(agent, subject)
+        arrays = {
+            "subject": subject,
+            "group": labels.map(self.groups.index).to_numpy(int),
+            "affected": self.effects["parameter"].map(model.parameters.index).to_numpy(int),
+            "x": x.to_numpy(float),
+            "x_mean": x.groupby(subject).mean().to_numpy(float),
+            "low": model.low,
+            "width": model.width,
+            "precision": self.approximation.precision,
+            "pull": self.approximation.pull,
+            "skew": self.approximation.skew,
+        } | {field: np.array([getattr(prior, field) for prior in chosen], float) for field in Prior.model_fields}
+        # Copies, since a read-only or transposed array would be another type to the compiler.
+        self.layout = density.Layout(**{name: np.array(array, order="C") for name, array in arrays.items()})
+        self.size = len(model.ranges) * (1 + len(self.groups) + len(people)) + len(self.effects)
+
+    def log_density(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
+        agent = self.agent
+        function = density.compiled(density.log_density, agent.kernel(kernels.score, gradient=True))
+        arrays, trials = tuple(self.layout), (agent.data, agent.lane_lengths, agent.mapping, agent.offset)
+        return lambda point: function(point, arrays, trials)
+
+    def variances(self) -> np.ndarray:
+        """A guess at each coordinate's posterior variance."""
+        h, guess = self.layout, self.approximation
+        variances = np.ones(self.size)
+        mu, log_sigma, gamma, _ = density.unpack(variances, h)
+        information = h.precision / (1 + guess.sigma**2 * h.precision)
+        mu[:] = 1 / (information.sum(axis=0) + h.mu_sd**-2)
+        log_sigma[:] = 1 / (1 + 2 * np.sum((guess.sigma**2 * information) ** 2, axis=0))[:, None]
+        gamma[:] = 1 / (np.sum(information[h.subject][:, h.affected] * h.x**2, axis=0) + h.gamma_sd[h.affected] ** -2)
+        return variances
+
+    def start(self, rng: np.random.Generator) -> np.ndarray:
+        """A point near the posterior, whose population values scatter more widely than it does."""
+        point = rng.uniform(-1, 1, self.size)
+        mu, log_sigma, _, u = density.unpack(point, self.layout)
+        point[: -u.size] *= (3 * np.sqrt(self.variances()[: -u.size])).clip(max=1)
+        mu += self.approximation.mu
+        log_sigma += np.log(self.approximation.sigma)[:, None]
+        return point
+
+    def posterior(self, points: np.ndarray) -> xr.Dataset:
+        """Named draws from chains x draws x coordinates."""
+        model, sequences = self.agent.model, self.agent.sequences
+        count, draws = len(model.ranges), points.shape[:2]
+        ends = np.cumsum([count, count * len(self.groups), len(self.effects)])
+        mu, log_sigma, gamma, _ = np.split(points, ends, axis=-1)
+        flat = np.ascontiguousarray(points.reshape(-1, self.size))
+        theta = density.compiled(density.natural)(flat, tuple(self.layout))
+        dims = ("chain", "draw")
+        posterior = xr.Dataset(
+            {
+                "mu": ((*dims, "parameter"), mu),
+                "sigma": ((*dims, "parameter", "group"), np.exp(log_sigma).reshape(*draws, count, -1)),
+                "theta": ((*dims, "sequence", "parameter"), theta.reshape(*draws, -1, count)),
+            },
+            {
+                "chain": range(draws[0]),
+                "draw": range(draws[1]),
+                "parameter": model.parameters,
+                "group": self.groups,
+                "low": ("parameter", model.low),
+                "width": ("parameter", model.width),
+            }
+            | {name: ("sequence", sequences[name].tolist()) for name in SEQUENCE},
+        )
+        if self.effects.empty:
+            return posterior
+        described = {f"effect_{name}": ("effect", values.tolist()) for name, values in self.effects.items()}
+        return posterior.assign(gamma=((*dims, "effect"), gamma)).assign_coords(described)

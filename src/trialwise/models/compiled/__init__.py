@@ -1,0 +1,1 @@
+"""The machinery that turns a learner into fast, differentiable code."""

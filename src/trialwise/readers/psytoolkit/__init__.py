@@ -1,0 +1,1 @@
+"""PsyToolkit's export: a survey table, and a file without a header for each person and task."""

@@ -1,0 +1,1 @@
+"""Simulated cohorts, recovery, calibration and power."""

@@ -1,0 +1,1 @@
+"""What each task means: decoding, scores, exclusions and designs."""
