@@ -13,7 +13,7 @@ functions {
     vector[K] logits = beta * (1.0 / K + bias);
     vector[K] weight = exp(logits); // only the chosen entries need recomputing
 
-    vector[T] chosen;
+    vector[T] chosen; // the logarithm of the chosen key's weight
     vector[T] total;
     for (t in 1 : T) {
       int r = reward[t] + 1;
@@ -21,14 +21,14 @@ functions {
       total[t] = sum(weight);
       for (k in 1 : K) {
         if (points_to[t, k] == choice[t]) {
-          chosen[t] = found ? chosen[t] + weight[k] : weight[k];
+          chosen[t] = found ? log_sum_exp(chosen[t], logits[k]) : logits[k];
           found = 1;
           logits[k] = fma(keep[r], logits[k], gain[r, k]);
           weight[k] = exp(logits[k]);
         }
       }
     }
-    return sum(log(chosen ./ total));
+    return sum(chosen) - sum(log(total));
   }
 }
 #include include/hierarchy.stan

@@ -5,7 +5,19 @@ from pathlib import Path
 import pandas as pd
 
 # Read back as text, whatever they look like.
-TEXT = ["subject", "session", "group", "condition", "sample", "model", "family", "covariate", "level", "file"]
+TEXT = [
+    "subject",
+    "session",
+    "group",
+    "condition",
+    "sample",
+    "model",
+    "family",
+    "covariate",
+    "level",
+    "file",
+    "printed",
+]
 # A spreadsheet would run a cell that starts like this. An apostrophe in front keeps it text.
 FORMULA = r"^(?=[=+\-@\t\r'])"
 
@@ -16,7 +28,9 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
         return
     table = table.infer_objects()
     text = table.select_dtypes(["string", "category"]).astype("string")
-    safe = table.assign(**{name: values.str.replace(FORMULA, "'", regex=True) for name, values in text.items()})
+    safe = table.assign(
+        **{name: values.str.replace(FORMULA, "'", regex=True) for name, values in text.items()}
+    )
     safe.columns = safe.columns.astype(str).str.replace(FORMULA, "'", regex=True)
     safe.to_csv(path, index=False, float_format="%.10g")
 
@@ -24,7 +38,9 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
 def read_table(path: str | Path) -> pd.DataFrame:
     if Path(path).suffix == ".parquet":
         return pd.read_parquet(path)
-    table = pd.read_csv(path, dtype=dict.fromkeys(TEXT, str), keep_default_na=False, na_values=[""], low_memory=False)
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(TEXT, str), keep_default_na=False, na_values=[""], low_memory=False
+    )
     text = table.select_dtypes("string")
     return table.assign(**{name: values.str.removeprefix("'") for name, values in text.items()})
 

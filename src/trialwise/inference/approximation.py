@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from trialwise.inference.density import phi_approx
+from trialwise.inference.link import phi_approx
 from trialwise.models.agent import Agent
 
 STEP = 0.125
@@ -27,6 +27,16 @@ class Approximation(NamedTuple):
     """A rate near 1 has a one-sided likelihood. This is how far to lean `u` to follow it."""
     mu: np.ndarray
     sigma: np.ndarray
+    uncertainty: np.ndarray
+    """The posterior variances of `mu`, and below them of `log sigma`."""
+
+
+def match_moments(
+    mean: np.ndarray, variance: np.ndarray, skewness: np.ndarray, centre: np.ndarray, spread: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The precision, pull and skew that turn a normal prior into a posterior with these moments."""
+    precision = (1 / variance - spread**-2).clip(0)
+    return precision, mean * (precision + spread**-2) - centre / spread**2, (skewness / 2).clip(-0.8, 0.8)
 
 
 def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
@@ -46,6 +56,6 @@ def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
             mean[:, p] = np.sum(weight * GRID, axis=0)
             variance[:, p] = np.sum(weight * (GRID - mean[:, p]) ** 2, axis=0) + STEP**2 / 12
         skewness[:, p] = np.sum(weight * (GRID - mean[:, p]) ** 3, axis=0) / variance[:, p] ** 1.5
-    precision = (1 / variance - sigma**-2).clip(0)
-    pull = mean * (precision + sigma**-2) - mu / sigma**2
-    return Approximation(precision, pull, (skewness / 2).clip(-0.8, 0.8), mu, sigma)
+    scores = np.hstack([(mean - mu) / sigma**2, ((mean - mu) ** 2 + variance) / sigma**2 - 1])
+    uncertainty = np.diag(np.linalg.inv(scores.T @ scores + np.eye(2 * len(mu)))).reshape(2, -1)
+    return Approximation(*match_moments(mean, variance, skewness, mu, sigma), mu, sigma, uncertainty)

@@ -9,7 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
+from trialwise.inference.link import phi_approx, phi_approx_slope
 from trialwise.models.compiled.jit import specialise
+
+register_jitable(phi_approx)
+register_jitable(phi_approx_slope)
 
 SCORE: Any = None  # the learner's loop, set at compile time
 MEAN_ROOT = 1.35  # of sqrt(1 + u^2) for a standard normal u
@@ -35,16 +39,6 @@ class Layout(NamedTuple):
 
 
 @register_jitable
-def phi_approx(eta: Any) -> Any:
-    return 1 / (1 + np.exp(-eta * (1.5976 + 0.07056 * eta * eta)))
-
-
-@register_jitable
-def phi_approx_slope(eta: Any, phi: Any) -> Any:
-    return phi * (1 - phi) * (1.5976 + 3 * 0.07056 * eta * eta)
-
-
-@register_jitable
 def lean(u: float, skew: float) -> tuple[float, float, float]:
     """Stretch one tail of `u` and shorten the other. Also the first and second derivatives."""
     root = np.sqrt(1 + u * u)
@@ -56,7 +50,12 @@ def unpack(point: np.ndarray, h: Layout) -> tuple[np.ndarray, np.ndarray, np.nda
     subjects, count = h.pull.shape
     end = len(point) - subjects * count
     start = end - len(h.affected)
-    return point[:count], point[count:start].reshape(count, -1), point[start:end], point[end:].reshape(count, -1)
+    return (
+        point[:count],
+        point[count:start].reshape(count, -1),
+        point[start:end],
+        point[end:].reshape(count, -1),
+    )
 
 
 @register_jitable
@@ -139,6 +138,18 @@ def natural(points: np.ndarray, arrays: tuple) -> np.ndarray:
             for p in range(len(h.low)):
                 theta[draw, s, p] = h.low[p] + h.width[p] * phi_approx(eta[p, s])
     return theta
+
+
+def deviations(points: np.ndarray, arrays: tuple) -> np.ndarray:
+    """Each point's `sigma * z`, by subject."""
+    h = Layout(*arrays)
+    found = np.empty((len(points), len(h.group), len(h.low)))
+    for draw in range(len(points)):
+        _, sigma, z, _, _ = place(points[draw], h)
+        for i, g in enumerate(h.group):
+            for p in range(len(h.low)):
+                found[draw, i, p] = sigma[p, g] * z[p, i]
+    return found
 
 
 @cache

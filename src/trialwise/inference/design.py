@@ -28,11 +28,15 @@ def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame
     columns: dict[Column, pd.Series] = {}
     for name in regression.covariates:
         if name not in rows:
-            raise InputError(f"The covariate '{name}' is not in the data. Choose from: {', '.join(rows.columns)}.")
+            raise InputError(
+                f"The covariate '{name}' is not in the data. Choose from: {', '.join(rows.columns)}."
+            )
         values = rows[name]
         people = rows.drop_duplicates(["subject", name])[name].dropna()
         if people.nunique() < 2:
-            raise InputError(f"The covariate '{name}' does not vary in this sample. Remove it from the regression.")
+            raise InputError(
+                f"The covariate '{name}' does not vary in this sample. Remove it from the regression."
+            )
         missing = int(values.isna().sum())
         if pd.api.types.is_numeric_dtype(values):
             column = Column(name, name, f"one sd ({people.std():.3g}) above the mean", missing=missing)

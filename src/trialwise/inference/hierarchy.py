@@ -9,12 +9,14 @@ from natsort import natsorted
 
 from trialwise.errors import InputError
 from trialwise.inference import density
-from trialwise.inference.approximation import approximate
+from trialwise.inference.approximation import Approximation, approximate, match_moments
 from trialwise.inference.design import regressors
-from trialwise.inference.settings import Prior, Regression
+from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
 from trialwise.models.compiled import kernels
 from trialwise.tasks.columns import SEQUENCE
+
+LEARNT_FROM = 500  # draws
 
 
 class Hierarchy:
@@ -41,7 +43,7 @@ class Hierarchy:
         shifted = pd.DataFrame({"parameter": regression.parameters or model.parameters})
         self.effects = columns.merge(shifted, how="cross")
         x = matrix[self.effects["name"]].astype(float)
-        chosen = [priors.get(name, priors.get("all", Prior())) for name in model.parameters]
+        chosen = priors_of(model.parameters, priors)
         self.approximation = approximate(agent, subject)
         arrays = {
             "subject": subject,
@@ -54,7 +56,10 @@ class Hierarchy:
             "precision": self.approximation.precision,
             "pull": self.approximation.pull,
             "skew": self.approximation.skew,
-        } | {field: np.array([getattr(prior, field) for prior in chosen], float) for field in Prior.model_fields}
+        } | {
+            field: np.array([getattr(prior, field) for prior in chosen], float)
+            for field in Prior.model_fields
+        }
         # Copies, since a read-only or transposed array would be another type to the compiler.
         self.layout = density.Layout(**{name: np.array(array, order="C") for name, array in arrays.items()})
         self.size = len(model.ranges) * (1 + len(self.groups) + len(people)) + len(self.effects)
@@ -71,9 +76,10 @@ class Hierarchy:
         variances = np.ones(self.size)
         mu, log_sigma, gamma, _ = density.unpack(variances, h)
         information = h.precision / (1 + guess.sigma**2 * h.precision)
-        mu[:] = 1 / (information.sum(axis=0) + h.mu_sd**-2)
-        log_sigma[:] = 1 / (1 + 2 * np.sum((guess.sigma**2 * information) ** 2, axis=0))[:, None]
-        gamma[:] = 1 / (np.sum(information[h.subject][:, h.affected] * h.x**2, axis=0) + h.gamma_sd[h.affected] ** -2)
+        mu[:], log_sigma[:] = guess.uncertainty[0], guess.uncertainty[1, :, None] * len(self.groups)
+        gamma[:] = 1 / (
+            np.sum(information[h.subject][:, h.affected] * h.x**2, axis=0) + h.gamma_sd[h.affected] ** -2
+        )
         return variances
 
     def start(self, rng: np.random.Generator) -> np.ndarray:
@@ -85,19 +91,43 @@ class Hierarchy:
         log_sigma += np.log(self.approximation.sigma)[:, None]
         return point
 
+    def learn_from(self, points: np.ndarray) -> None:
+        """Choose the coordinates again, from an earlier run. Unlike the grid, it knows of trade-offs."""
+        h, flat = self.layout, points.reshape(-1, self.size)
+        flat = np.ascontiguousarray(flat[:: max(len(flat) // LEARNT_FROM, 1)])
+        mu, log_sigma, gamma = self.population(flat)
+        centre = mu[:, None] + (h.x_mean * gamma[:, None]) @ np.eye(mu.shape[1])[h.affected]
+        eta = centre + density.compiled(density.deviations)(flat, tuple(h))
+        mean, variance, sigma = eta.mean(axis=0), eta.var(axis=0) + 1e-6, np.exp(log_sigma.mean(axis=0))
+        skewness = np.mean((eta - mean) ** 3, axis=0) / variance**1.5
+        h.precision[:], h.pull[:], h.skew[:] = match_moments(
+            mean, variance, skewness, centre.mean(axis=0), sigma.T[h.group]
+        )
+        uncertainty = np.stack([mu.var(axis=0), log_sigma.var(axis=0).mean(axis=1) / len(self.groups)]) + 1e-6
+        self.approximation = Approximation(
+            h.precision, h.pull, h.skew, mu.mean(axis=0), sigma.mean(axis=1), uncertainty
+        )
+
+    def population(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`mu`, `log sigma` and `gamma` of any array of points."""
+        count = len(self.layout.low)
+        mu, log_sigma, gamma, _ = np.split(
+            points, np.cumsum([count, count * len(self.groups), len(self.effects)]), axis=-1
+        )
+        return mu, log_sigma.reshape(*mu.shape, -1), gamma
+
     def posterior(self, points: np.ndarray) -> xr.Dataset:
         """Named draws from chains x draws x coordinates."""
         model, sequences = self.agent.model, self.agent.sequences
         count, draws = len(model.ranges), points.shape[:2]
-        ends = np.cumsum([count, count * len(self.groups), len(self.effects)])
-        mu, log_sigma, gamma, _ = np.split(points, ends, axis=-1)
+        mu, log_sigma, gamma = self.population(points)
         flat = np.ascontiguousarray(points.reshape(-1, self.size))
         theta = density.compiled(density.natural)(flat, tuple(self.layout))
         dims = ("chain", "draw")
         posterior = xr.Dataset(
             {
                 "mu": ((*dims, "parameter"), mu),
-                "sigma": ((*dims, "parameter", "group"), np.exp(log_sigma).reshape(*draws, count, -1)),
+                "sigma": ((*dims, "parameter", "group"), np.exp(log_sigma)),
                 "theta": ((*dims, "sequence", "parameter"), theta.reshape(*draws, -1, count)),
             },
             {

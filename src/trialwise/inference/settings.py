@@ -1,5 +1,6 @@
 """Config sections for fitting."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import Field, PositiveFloat
@@ -30,6 +31,10 @@ class Prior(Settings):
     """Standard deviation of the normal prior on each effect."""
 
 
+def priors_of(parameters: list[str], priors: Mapping[str, Prior]) -> list[Prior]:
+    return [priors.get(name, priors.get("all", Prior())) for name in parameters]
+
+
 class Sampler(Settings):
     """The effort of NUTS. A fit that does not converge is run once more with greater effort."""
 
@@ -42,9 +47,10 @@ class Sampler(Settings):
     target_accept: float = Field(default=0.8, gt=0.5, lt=1)
     """Higher takes smaller steps."""
 
-    def harder(self) -> "Sampler":
-        accept = 1 - (1 - self.target_accept) / 4
-        return Sampler(chains=self.chains, warmup=2 * self.warmup, draws=2 * self.draws, target_accept=accept)
+    def harder(self, diverged: bool, slow: bool) -> "Sampler":
+        """Divergences call for smaller steps, and slow mixing for more draws."""
+        accept, draws = 1 - (1 - self.target_accept) / (8 if diverged else 2), self.draws * (4 if slow else 2)
+        return self.model_copy(update={"warmup": 2 * self.warmup, "draws": draws, "target_accept": accept})
 
 
 class Regression(Settings):

@@ -65,7 +65,9 @@ def build(task: str, name: str, family: Family, ranges: Ranges) -> list[Model]:
             raise ValueError(f"family '{name}': {key} must stay within {list(declared[key].limits)}")
     types: list[int | None] = [*WEATHER_TYPES] if task == "wpt" and free else [None]
     models = [
-        Model(f"{name}-t{t}" if t else name, name, learner, free, family.fixed, t, family.previous == "pattern")
+        Model(
+            f"{name}-t{t}" if t else name, name, learner, free, family.fixed, t, family.previous == "pattern"
+        )
         for t in types
     ]
     if len(set(used)) < len(used) or (free and np.linalg.matrix_rank(models[0].mapping) < len(free)):

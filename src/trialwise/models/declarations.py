@@ -49,7 +49,9 @@ LEARNERS = {
             "bias_shape": Parameter("preference for sorting by shape", (-1, 1), (-1, 1)),
         },
     ),
-    "attention": Learner(("wcst",), RATES | {"consistency": Parameter("decision consistency", (0, 5), (0, 20))}),
+    "attention": Learner(
+        ("wcst",), RATES | {"consistency": Parameter("decision consistency", (0, 5), (0, 20))}
+    ),
     "category": Learner(
         ("wcst",),
         RATES
@@ -101,7 +103,9 @@ FAMILIES = {
         "rule_bias": family("alpha beta bias_colour bias_shape"),
         "attention": family("alpha_pos alpha_neg consistency"),
         "category": family("alpha_pos alpha_neg retain beta"),
-        "parallel": family("alpha_pos alpha_neg retain beta response_alpha_pos response_alpha_neg response_retain"),
+        "parallel": family(
+            "alpha_pos alpha_neg retain beta response_alpha_pos response_alpha_neg response_retain"
+        ),
     },
     "wpt": {
         "single": family("alpha beta"),

@@ -12,4 +12,6 @@ def download(url: str, sha256: str, path: Path) -> None:
     try:
         pooch.retrieve(url, f"sha256:{sha256}", fname=path.name, path=path.parent)
     except (OSError, ValueError) as error:
-        raise InputError(f"Could not get {url}: {error}\nTry again, or save the file yourself as {path}.") from error
+        raise InputError(
+            f"Could not get {url}: {error}\nTry again, or save the file yourself as {path}."
+        ) from error

@@ -35,7 +35,9 @@ def frames(text: str, file: str, findings: Findings) -> list[tuple[int, dict[str
         elif name == "Level" and value.isdigit():
             level = int(value)
     if current is not None:
-        findings.add("warning", "log cut off", "The log stops inside this frame, which is left out.", file, start)
+        findings.add(
+            "warning", "log cut off", "The log stops inside this frame, which is left out.", file, start
+        )
     found, around = [], {}
     for start, level, own in reversed(whole):
         around = {depth: frame for depth, frame in around.items() if depth < level}

@@ -24,14 +24,20 @@ class Finding(NamedTuple):
 
 
 class Findings(list[Finding]):
-    def add(self, level: Level, kind: str, message: str, file: str = "", row: int | None = None, cases: int = 1) -> None:
+    def add(
+        self, level: Level, kind: str, message: str, file: str = "", row: int | None = None, cases: int = 1
+    ) -> None:
         self.append(Finding(level, kind, message, file, row, cases))
 
-    def rows(self, level: Level, kind: str, rows: pd.DataFrame, message: str, shown: str | None = None) -> None:
+    def rows(
+        self, level: Level, kind: str, rows: pd.DataFrame, message: str, shown: str | None = None
+    ) -> None:
         """One finding per file in `rows`. The first row's `shown` column replaces `{}` in the message."""
         counts, first = rows["file"].value_counts(), rows.drop_duplicates("file")
         for file, row, value in zip(first["file"], first["row"], first[shown or "row"], strict=True):
-            self.add(level, kind, message.replace("{}", f"'{str(value)[:60]}'"), file, int(row), int(counts[file]))
+            self.add(
+                level, kind, message.replace("{}", f"'{str(value)[:60]}'"), file, int(row), int(counts[file])
+            )
 
     @property
     def errors(self) -> list[Finding]:

@@ -36,7 +36,9 @@ def key(name: str) -> str:
 
 
 def decode(source: Source, encoding: str | None) -> str:
-    match = charset_normalizer.from_bytes(source.read(), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1).best()
+    match = charset_normalizer.from_bytes(
+        source.read(), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
+    ).best()
     if match is None:
         raise InputError("is not text in a known encoding. Save it as UTF-8, or set `encoding`.")
     return str(match)
@@ -66,7 +68,8 @@ def sheets(source: Source) -> dict[str, list[list[str]]]:
         with warnings.catch_warnings(action="ignore"):
             frames = {name: x for name, x in rdata.read_rda(content).items() if isinstance(x, pd.DataFrame)}
     return {
-        name: [list(map(str, frame.columns))] * (suffix != ".xlsx") + [list(map(cell, row)) for row in frame.to_numpy(object)]
+        name: [list(map(str, frame.columns))] * (suffix != ".xlsx")
+        + [list(map(cell, row)) for row in frame.to_numpy(object)]
         for name, frame in frames.items()
     }
 
@@ -118,7 +121,9 @@ def read_grid(source: Source, expected: Collection[str], data: Files) -> Grid:
     try:
         rows = read_rows(source, expected, data)
     except csv.Error as error:
-        raise InputError(f"cannot be split into cells ({error}). Look for an unclosed quotation mark.") from error
+        raise InputError(
+            f"cannot be split into cells ({error}). Look for an unclosed quotation mark."
+        ) from error
     start = find_header(rows, expected)[1]
     header = [name.strip() for name in rows[start]] if rows else []
     first, names = [key(name) for name in header[:1]], [key(name) for name in header]
@@ -143,7 +148,10 @@ def select(grid: Grid, wanted: dict[str, str], file: str) -> pd.DataFrame:
     positions = {}
     for role, name in wanted.items():
         same = [i for i, other in enumerate(names) if other == key(name)]
-        if len(same) > 1 and len({tuple(row[i : i + 1] and row[i] or "" for _, row in grid.rows) for i in same}) > 1:
+        if (
+            len(same) > 1
+            and len({tuple(row[i : i + 1] and row[i] or "" for _, row in grid.rows) for i in same}) > 1
+        ):
             raise InputError(f"has {len(same)} different columns called '{name}'. Rename all but one.")
         positions[role] = same[0]
     width, needed = len(names), max(positions.values()) + 1
@@ -154,5 +162,8 @@ def select(grid: Grid, wanted: dict[str, str], file: str) -> pd.DataFrame:
                 "and quote any cell that holds the separator.",
                 row=number,
             )
-    columns = {role: pd.Series([row[i] for _, row in grid.rows], dtype="str").str.strip() for role, i in positions.items()}
+    columns = {
+        role: pd.Series([row[i] for _, row in grid.rows], dtype="str").str.strip()
+        for role, i in positions.items()
+    }
     return pd.DataFrame(columns).assign(file=file, row=[number for number, _ in grid.rows])

@@ -35,7 +35,11 @@ def listed(names: str | list[str]) -> list[str]:
 
 def expected_names(columns: Columns) -> set[str]:
     given = columns.model_dump(exclude_none=True).values()
-    return {key(name) for names in [*given, *(n for usual in USUAL.values() for n in usual)] for name in listed(names)}
+    return {
+        key(name)
+        for names in [*given, *(n for usual in USUAL.values() for n in usual)]
+        for name in listed(names)
+    }
 
 
 def usual_columns(header: list[str]) -> dict[str, str | list[str]]:

@@ -36,7 +36,9 @@ def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         return archive.read(member)
     except Exception as error:  # zipfile raises its decompressors' own errors
-        raise InputError(f"{member.filename}: cannot be unpacked ({error}). Download the zip again.") from error
+        raise InputError(
+            f"{member.filename}: cannot be unpacked ({error}). Download the zip again."
+        ) from error
 
 
 def members(path: Path) -> list[Source]:
@@ -46,7 +48,9 @@ def members(path: Path) -> list[Source]:
         raise InputError(f"{path.name}: not a whole zip file. Download it again.") from error
     for name in archive.namelist():
         if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
-            raise InputError(f"{path.name}: the entry '{name}' leaves the zip's folder. Export the data again.")
+            raise InputError(
+                f"{path.name}: the entry '{name}' leaves the zip's folder. Export the data again."
+            )
     return [
         Source(member.filename.replace("\\", "/"), member.file_size, partial(read_member, archive, member))
         for member in archive.infolist()
@@ -64,9 +68,19 @@ def list_sources(location: str) -> list[Source]:
         elif path.is_file():
             named = {path.name: path}
         else:
-            fixed = next(parent for parent in path.parents if not glob.has_magic(str(parent))) if path.parents else path
-            named = {file.relative_to(fixed).as_posix(): file for file in fixed.glob(str(path.relative_to(fixed)))}
-        found = [Source(name, file.stat().st_size, file.read_bytes) for name, file in named.items() if file.is_file()]
+            fixed = (
+                next(parent for parent in path.parents if not glob.has_magic(str(parent)))
+                if path.parents
+                else path
+            )
+            named = {
+                file.relative_to(fixed).as_posix(): file for file in fixed.glob(str(path.relative_to(fixed)))
+            }
+        found = [
+            Source(name, file.stat().st_size, file.read_bytes)
+            for name, file in named.items()
+            if file.is_file()
+        ]
     litter = (".", "~$", "__MACOSX")
     found = [source for source in found if not any(part.startswith(litter) for part in source.path.parts)]
     if not found:

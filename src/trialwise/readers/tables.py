@@ -22,7 +22,9 @@ def trial_files(sources: list[Source], data: Files, findings: Findings) -> list[
         tasks = {match for source in events for match in re.findall(r"task-[^_]+", source.path.name)}
         if len(tasks) > 1:
             example = f"{data.path}/**/*{min(tasks)}_*events.tsv"
-            raise InputError(f"The events are of several tasks: {', '.join(sorted(tasks))}. Use a `path` like {example}.")
+            raise InputError(
+                f"The events are of several tasks: {', '.join(sorted(tasks))}. Use a `path` like {example}."
+            )
         return events
     if len(sources) == 1:
         return sources
@@ -32,7 +34,9 @@ def trial_files(sources: list[Source], data: Files, findings: Findings) -> list[
         suffix = source.path.suffix.lower()
         if data.participants and source.path.name == Path(data.participants.path).name:
             continue
-        if suffix in SUFFIXES | {".xls", ".ods"} or (suffix.startswith(".edat") and source.path.with_suffix("") not in logs):
+        if suffix in SUFFIXES | {".xls", ".ods"} or (
+            suffix.startswith(".edat") and source.path.with_suffix("") not in logs
+        ):
             kept.append(source)
         else:
             findings.add("note", "file not read", "Not a table, so not read.", source.name)
@@ -41,7 +45,11 @@ def trial_files(sources: list[Source], data: Files, findings: Findings) -> list[
 
 def open_grid(source: Source, data: Files, findings: Findings) -> Grid:
     expected = expected_names(data.columns)
-    return read_eprime(source, expected, data, findings) if data.format == "eprime" else read_grid(source, expected, data)
+    return (
+        read_eprime(source, expected, data, findings)
+        if data.format == "eprime"
+        else read_grid(source, expected, data)
+    )
 
 
 def read_file(source: Source, data: Files, task: str, alone: bool, findings: Findings) -> pd.DataFrame:
@@ -55,15 +63,21 @@ def read_file(source: Source, data: Files, task: str, alone: bool, findings: Fin
         findings.rows("note", "rows not selected", table[~kept], f"Left out by `rows`, for their {name}.")
         table = table[kept]
     if table.empty:
-        raise InputError("has no row with the values in `rows`. Correct them, or list the file in `exclude_files`.")
+        raise InputError(
+            "has no row with the values in `rows`. Correct them, or list the file in `exclude_files`."
+        )
     entities = dict(re.findall(r"(?:^|_)(sub|ses|run)-([^_.]+)", source.path.name))
     if "subject" not in table:
         if alone and "sub" not in entities:
-            raise InputError(f"has no column of subjects. It has: {', '.join(grid.header)[:500]}. Set `columns.subject`.")
+            raise InputError(
+                f"has no column of subjects. It has: {', '.join(grid.header)[:500]}. Set `columns.subject`."
+            )
         table["subject"] = f"sub-{entities['sub']}" if "sub" in entities else source.path.stem
     if "session" not in table:
         named = "_".join(f"{name}-{entities[name]}" for name in ("ses", "run") if name in entities)
-        table["session"] = table["condition"].replace("", "1") if "condition" in table and not named else named or "1"
+        table["session"] = (
+            table["condition"].replace("", "1") if "condition" in table and not named else named or "1"
+        )
     return table.assign(checksum=hashlib.sha256(source.read()).hexdigest())
 
 
@@ -76,5 +90,7 @@ def read_trials(sources: list[Source], data: Files, task: str, findings: Finding
             findings.add("error", "unreadable file", f"The file {error}", source.name, error.row)
     if not tables:
         findings.stop_on_errors()
-        raise InputError(f"No table at '{data.path}'. Files should end in one of {', '.join(sorted(SUFFIXES))}.")
+        raise InputError(
+            f"No table at '{data.path}'. Files should end in one of {', '.join(sorted(SUFFIXES))}."
+        )
     return pd.concat(tables, ignore_index=True).fillna("")

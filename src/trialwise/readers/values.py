@@ -42,16 +42,22 @@ def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
     def convert(text: pd.Series) -> pd.Series:
         if decimal:
             text = text.str.replace("," if decimal == "." else ".", "", regex=False)
-        parsed = pd.to_numeric(text.str.replace(",", ".").str.replace("\u2212", "-"), errors="coerce").astype(float)
+        parsed = pd.to_numeric(text.str.replace(",", ".").str.replace("\u2212", "-"), errors="coerce").astype(
+            float
+        )
         return parsed.where(np.isfinite(parsed))
 
     return each_distinct(values, convert)
 
 
-def numbers(table: pd.DataFrame, column: str, name: str, data: Files, findings: Findings, remedy: str = "") -> pd.Series:
+def numbers(
+    table: pd.DataFrame, column: str, name: str, data: Files, findings: Findings, remedy: str = ""
+) -> pd.Series:
     text, parsed = table[column], parse_numbers(table[column], data.decimal)
     wrong = table[parsed.isna() & (labels(text) != "")]
-    findings.rows("error", "not a number", wrong, f"{name} is {{}}, not a number. Correct or empty it{remedy}.", column)
+    findings.rows(
+        "error", "not a number", wrong, f"{name} is {{}}, not a number. Correct or empty it{remedy}.", column
+    )
     commas = table[text.str.contains(",", regex=False, na=False) & parsed.notna()]
     if not data.decimal and commas[column].str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():
         message = f"{name} is {{}}: its comma may mark decimals or thousands. Set `decimal` to ',' or '.'."

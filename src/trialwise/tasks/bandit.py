@@ -30,7 +30,9 @@ def question_arms(table: pd.DataFrame, trials: pd.DataFrame, arms: list[str], fi
             findings.add("error", "unclear arms", message)
         elif pd.notna(used[arm]) and used[arm] == 0 and arm != str(position):
             message = "The choice {} is never rewarded. If it marks a miss, add it to `missed`; if not, set `options`."
-            findings.rows("error", "unclear arms", table[trials["choice_label"] == arm].head(1), message, "choice")
+            findings.rows(
+                "error", "unclear arms", table[trials["choice_label"] == arm].head(1), message, "choice"
+            )
     by_subject = trials.groupby(table["subject"])["choice"]
     if not ((by_subject.min() == 1) & (by_subject.max() == len(arms))).any():
         message = (
@@ -52,7 +54,9 @@ def decode(table: pd.DataFrame, data: Files, design: Design, findings: Findings)
         question_arms(table, trials, arms, findings)
     if design.payoffs and len(design.payoffs) != len(arms):
         raise InputError(f"`design.payoffs` needs one value for each of the {len(arms)} arms.")
-    pooled = trials.groupby("choice")["reward"].mean().reindex(range(1, len(arms) + 1)).astype(float).fillna(0.5)
+    pooled = (
+        trials.groupby("choice")["reward"].mean().reindex(range(1, len(arms) + 1)).astype(float).fillna(0.5)
+    )
     payoffs = {f"payoff_{arm}": chance for arm, chance in enumerate(design.payoffs or pooled, 1)}
     return trials.assign(scored=trials["choice"].notna(), **payoffs)
 

@@ -17,7 +17,10 @@ def corsi(rows: pd.DataFrame) -> pd.DataFrame:
 
 def fitts(rows: pd.DataFrame) -> pd.DataFrame:
     deviation = rows["predicted"] - rows["rt"]
-    scores = {"fitts_deviation": deviation.where(rows["status"] != TOO_SLOW), "fitts_deviation_all": deviation}
+    scores = {
+        "fitts_deviation": deviation.where(rows["status"] != TOO_SLOW),
+        "fitts_deviation_all": deviation,
+    }
     return pd.DataFrame(scores).groupby(rows["subject"]).mean()
 
 
@@ -34,7 +37,9 @@ def navon(rows: pd.DataFrame) -> pd.DataFrame:
             "navon_rt": by_level(rows["rt"].where(rows["status"] != TOO_SLOW))[targets].mean(axis=1),
             "navon_rt_all": by_level(rows["rt"])[targets].mean(axis=1),
         }
-    ).join(accuracy.add_prefix("navon_level_"))
+    ).join(
+        [accuracy.add_prefix("navon_level_"), by_level(rows["rt"]).rename(columns="navon_level_{}_rt".format)]
+    )
 
 
 SCORES = {"nback": nback, "corsi": corsi, "fitts": fitts, "navon": navon}

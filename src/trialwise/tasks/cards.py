@@ -18,7 +18,9 @@ def from_psytoolkit(rows: pd.DataFrame) -> pd.DataFrame:
 
     def key_for(names: list[str]) -> pd.Series:
         keys = {name: str(key) for key, name in enumerate(names, 1)}
-        return each_distinct(rows["card"], lambda cards: cards.str.extract(f"({'|'.join(names)})")[0].map(keys))
+        return each_distinct(
+            rows["card"], lambda cards: cards.str.extract(f"({'|'.join(names)})")[0].map(keys)
+        )
 
     def text(values: pd.Series) -> pd.Series:
         return values.astype(int).astype("str")
@@ -53,7 +55,11 @@ def rules_in_force(trials: pd.DataFrame) -> pd.Series:
     earlier, later = by_sequence.ffill(), by_sequence.bfill()
     expected, correct = key_of(trials, earlier), trials["correct"].astype(float)
     ruled_out = (expected != correct).where(correct.notna(), expected == trials["choice"].astype(float))
-    ruled_out = (ruled_out.astype(bool) & evident.isna()).groupby([trials[name] for name in SEQUENCE] + [evident.notna().cumsum()]).cummax()
+    ruled_out = (
+        (ruled_out.astype(bool) & evident.isna())
+        .groupby([trials[name] for name in SEQUENCE] + [evident.notna().cumsum()])
+        .cummax()
+    )
     return earlier.mask(ruled_out | earlier.isna(), later).fillna(earlier)
 
 
@@ -75,11 +81,15 @@ def decode(table: pd.DataFrame, data: Files, design: Design, findings: Findings)
     given = [labels(table[f"keys{k}"]) for k in range(3)]
     options = list("1234") if data.format == "psytoolkit" else label_list(data.options or distinct(*given))
     if len(options) != 4:
-        raise InputError(f"Card sorting has four keys, but `keys` hold {options[:8]}. Code them alike, or set `options`.")
+        raise InputError(
+            f"Card sorting has four keys, but `keys` hold {options[:8]}. Code them alike, or set `options`."
+        )
     trials = choices_and_feedback(table, options, data, findings).join(table[[*SEQUENCE, "file", "row"]])
     for name, keys in zip(KEYS, given, strict=True):
         trials[name] = numbered(table, keys, options, "key", findings)
-        findings.rows("error", "missing card", table[keys == ""], "The card's keys are incomplete. Fill them in.")
+        findings.rows(
+            "error", "missing card", table[keys == ""], "The card's keys are incomplete. Fill them in."
+        )
     if "correct" in trials:
         report_contradictions(trials, findings)
     else:
@@ -91,13 +101,20 @@ def decode(table: pd.DataFrame, data: Files, design: Design, findings: Findings)
     if "label" in table:
         label = table["label"].replace("color", "colour")
         message = "The file's rule label differs from the rule that the cards show to be rewarded. The cards are used."
-        findings.rows("warning", "rule label contradicts the cards", table[(label != trials["rule"]) & trials["rule"].notna()], message)
+        findings.rows(
+            "warning",
+            "rule label contradicts the cards",
+            table[(label != trials["rule"]) & trials["rule"].notna()],
+            message,
+        )
     return trials.drop(columns=[*SEQUENCE, "file", "row"])
 
 
 def is_perseverative(trials: pd.DataFrame) -> pd.Series:
     """An error that the previous rule would have rewarded."""
-    return ((trials["choice"] == trials["old_rule_key"]) & (trials["reward"] == 0)).fillna(False).astype(float)
+    return (
+        ((trials["choice"] == trials["old_rule_key"]) & (trials["reward"] == 0)).fillna(False).astype(float)
+    )
 
 
 def scores(trials: pd.DataFrame) -> pd.DataFrame:

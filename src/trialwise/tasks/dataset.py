@@ -33,14 +33,18 @@ class Dataset(NamedTuple):
 def wanted_sources(data: Files, findings: Findings) -> list[Source]:
     sources, unwanted = list_sources(data.path), set(data.exclude_files)
     for name in sorted(unwanted - {name for source in sources for name in (source.name, source.path.name)}):
-        findings.add("warning", "file excluded", "Listed in `exclude_files`, but there is no such file.", name)
+        findings.add(
+            "warning", "file excluded", "Listed in `exclude_files`, but there is no such file.", name
+        )
     left_out = {source.name for source in sources if {source.name, source.path.name} & unwanted}
     for name in sorted(left_out):
         findings.add("note", "file excluded", "Listed in `exclude_files`.", name)
     return [source for source in sources if source.name not in left_out]
 
 
-def read(task: str, data: Files, findings: Findings) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, pd.Index]]:
+def read(
+    task: str, data: Files, findings: Findings
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, pd.Index]]:
     """Trials as text; what else the files say of each person; and who did each further part of the study."""
     sources = wanted_sources(data, findings)
     if data.format != "psytoolkit":
@@ -53,17 +57,24 @@ def read(task: str, data: Files, findings: Findings) -> tuple[pd.DataFrame, pd.D
     return cards.from_psytoolkit(tasks["wcst"]), pd.concat([*scores.values(), people], axis=1), done
 
 
-def describe_subjects(task: str, table: pd.DataFrame, trials: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+def describe_subjects(
+    task: str, table: pd.DataFrame, trials: pd.DataFrame, people: pd.DataFrame
+) -> pd.DataFrame:
     ids = natsorted(sorted({*trials["subject"].unique(), *people.index}))
     counts = pd.DataFrame({"trials": 1, "misses": trials["choice"].isna(), "scored_trials": trials["scored"]})
-    parts = [table.filter(["subject", "group"]).groupby("subject").first(), counts.groupby(trials["subject"]).sum()]
+    parts = [
+        table.filter(["subject", "group"]).groupby("subject").first(),
+        counts.groupby(trials["subject"]).sum(),
+    ]
     subjects = pd.concat([*parts, TASKS[task].scores(trials), people], axis=1).reindex(ids)
     return subjects.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int))
 
 
 def join_participants(subjects: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
     if taken := own.columns.intersection([*subjects, *RESERVED, "file", "row"]).tolist():
-        raise InputError(f"`participants.columns` lists '{taken[0]}', which the data already have. Drop or rename it.")
+        raise InputError(
+            f"`participants.columns` lists '{taken[0]}', which the data already have. Drop or rename it."
+        )
     return subjects.join(own)
 
 
@@ -80,7 +91,9 @@ def load(
     try:
         table, people, done = read(task, data, findings)
         table = arrange(table, data, findings)
-        trials = table.filter([*SEQUENCE, "condition", "trial"]).join(TASKS[task].decode(table, data, design, findings))
+        trials = table.filter([*SEQUENCE, "condition", "trial"]).join(
+            TASKS[task].decode(table, data, design, findings)
+        )
         if "rt" in table:
             trials["rt"] = numbers(table, "rt", "The response time", data, findings)
         check_responses(table, trials, data, findings)
@@ -90,7 +103,9 @@ def load(
             subjects = join_participants(subjects, own)
         subjects = exclude(subjects, trials, done, exclusions).join(subjects)
         if not subjects["included"].any():
-            raise InputError(f"Every subject is excluded, as for '{subjects['exclusion_reason'].iloc[0]}'. Check `exclusions`.")
+            raise InputError(
+                f"Every subject is excluded, as for '{subjects['exclusion_reason'].iloc[0]}'. Check `exclusions`."
+            )
     except Problems:
         raise
     except InputError as error:

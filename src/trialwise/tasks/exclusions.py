@@ -12,25 +12,35 @@ REASON_SEPARATOR = "; "
 
 def has_usual_sequence(trials: pd.DataFrame) -> pd.Series:
     stimuli = trials.filter([*KEYS, "pattern"]).assign(position=trials.groupby(SEQUENCE).cumcount())
-    fingerprint = pd.util.hash_pandas_object(stimuli, index=False).groupby([trials[name] for name in SEQUENCE]).sum()
+    fingerprint = (
+        pd.util.hash_pandas_object(stimuli, index=False).groupby([trials[name] for name in SEQUENCE]).sum()
+    )
     usual = fingerprint.groupby("session").transform(lambda same: same == same.mode().iloc[0])
     return usual.astype(bool).groupby("subject").all()
 
 
-def exclude(subjects: pd.DataFrame, trials: pd.DataFrame, done: dict[str, pd.Index], rules: Exclusions) -> pd.DataFrame:
+def exclude(
+    subjects: pd.DataFrame, trials: pd.DataFrame, done: dict[str, pd.Index], rules: Exclusions
+) -> pd.DataFrame:
     """`included` and every reason that applies, for `subjects` indexed by id. `done` lists who did each part."""
     ids = subjects.index
     if unknown := sorted(set(rules.subjects) - set(ids)):
-        raise InputError(f"`exclusions.subjects` lists '{unknown[0]}', who is not in the data. Check the spelling.")
+        raise InputError(
+            f"`exclusions.subjects` lists '{unknown[0]}', who is not in the data. Check the spelling."
+        )
     if absent := sorted(set(rules.require) - set(done)):
-        raise InputError(f"`exclusions.require` lists {absent[0]}, which nobody has. Remove it, or check `data`.")
+        raise InputError(
+            f"`exclusions.require` lists {absent[0]}, which nobody has. Remove it, or check `data`."
+        )
     reasons = {
         "no trials": subjects["trials"] == 0,
         "no scored trial": (subjects["trials"] > 0) & (subjects["scored_trials"] == 0),
         "listed in the config": ids.isin(rules.subjects),
     } | {f"no {part}": ~ids.isin(done[part]) for part in rules.require}
     if rules.min_accuracy is not None:
-        reasons[f"accuracy below {rules.min_accuracy}"] = subjects[accuracy_column(subjects)] < rules.min_accuracy
+        reasons[f"accuracy below {rules.min_accuracy}"] = (
+            subjects[accuracy_column(subjects)] < rules.min_accuracy
+        )
     if rules.same_sequence:
         reasons["different trial sequence"] = ~has_usual_sequence(trials).reindex(ids, fill_value=True)
     applies = pd.DataFrame(reasons, ids)
@@ -43,4 +53,6 @@ def draw_samples(subjects: pd.DataFrame, size: int, rng: np.random.Generator) ->
     included = subjects[subjects["included"]]
     top = included.sample(frac=1, random_state=rng).nlargest(size, accuracy_column(subjects))
     random = included.sample(min(size, len(included)), random_state=rng)
-    return subjects.assign(sample_top=subjects.index.isin(top.index), sample_random=subjects.index.isin(random.index))
+    return subjects.assign(
+        sample_top=subjects.index.isin(top.index), sample_random=subjects.index.isin(random.index)
+    )

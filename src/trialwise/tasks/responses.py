@@ -7,7 +7,17 @@ from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.readers.values import label_list, labels, parse_numbers
 
-MISS_WORDS = ["none", "miss", "missed", "missing", "timeout", "no response", "no_response", "noresponse", "too slow"]
+MISS_WORDS = [
+    "none",
+    "miss",
+    "missed",
+    "missing",
+    "timeout",
+    "no response",
+    "no_response",
+    "noresponse",
+    "too slow",
+]
 YES = ["true", "t", "yes", "y", "win", "won", "correct", "reward", "rewarded", "present"]
 NO = ["false", "f", "no", "n", "loss", "lose", "lost", "incorrect", "wrong", "error", "no reward", "absent"]
 TRUTH = dict.fromkeys(YES, 1) | dict.fromkeys(NO, 0)
@@ -24,13 +34,17 @@ def distinct(*columns: pd.Series) -> list[str]:
     return natsorted({label for column in columns for label in column.unique()} - {""})
 
 
-def numbered(table: pd.DataFrame, given: pd.Series, options: list[str], name: str, findings: Findings) -> pd.Series:
+def numbered(
+    table: pd.DataFrame, given: pd.Series, options: list[str], name: str, findings: Findings
+) -> pd.Series:
     number = given.map({label: i for i, label in enumerate(options, 1)}).astype("Int64")
     message = (
         f"The {name} {{}} is not one of {', '.join(options)}. Correct it, or describe the labels with "
         "`options`, `outcomes` or `missed`."
     )
-    findings.rows("error", "unknown label", table.assign(given=given)[number.isna() & (given != "")], message, "given")
+    findings.rows(
+        "error", "unknown label", table.assign(given=given)[number.isna() & (given != "")], message, "given"
+    )
     return number
 
 
@@ -54,7 +68,9 @@ def rewards(table: pd.DataFrame, answered: pd.Series, data: Files, findings: Fin
     return reward.astype("Int64")
 
 
-def choices_and_feedback(table: pd.DataFrame, options: list[str], data: Files, findings: Findings) -> pd.DataFrame:
+def choices_and_feedback(
+    table: pd.DataFrame, options: list[str], data: Files, findings: Findings
+) -> pd.DataFrame:
     """`choice`, `choice_label` and `reward`, and `correct` if the table has outcomes."""
     given = answers(table, data)
     choice = numbered(table, given, options, "choice", findings)

@@ -20,9 +20,13 @@ def differs_within(table: pd.DataFrame, by: list[str], column: str) -> pd.Series
 
 
 def identify(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
-    table = table.assign(**{name: categories(table[name]) for name in ("session", "group", "condition") if name in table})
+    table = table.assign(
+        **{name: categories(table[name]) for name in ("session", "group", "condition") if name in table}
+    )
     nameless = (table["subject"] == "") | table["session"].isna()
-    findings.rows("error", "missing id", table[nameless], "The subject or session is empty. Fill it in on every row.")
+    findings.rows(
+        "error", "missing id", table[nameless], "The subject or session is empty. Fill it in on every row."
+    )
     table = table[~nameless]
     if data.ids_within_group:
         if "group" not in table or table["group"].isna().any():
@@ -34,11 +38,21 @@ def identify(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFra
         findings.rows("error", "id repeated", table[clash], message, "subject")
         table = table[~clash]
     if "condition" in table:
-        message = "The condition of {} changes within a session. Map `session` to a column that tells them apart."
-        findings.rows("error", "condition changes", table[differs_within(table, SEQUENCE, "condition")], message, "subject")
+        message = (
+            "The condition of {} changes within a session. Map `session` to a column that tells them apart."
+        )
+        findings.rows(
+            "error",
+            "condition changes",
+            table[differs_within(table, SEQUENCE, "condition")],
+            message,
+            "subject",
+        )
     ids = table.drop_duplicates("subject")
     message = "The id {} differs from another only in letter case. Spell it one way, or rename one person."
-    findings.rows("error", "id spelt differently", ids[ids["subject"].str.casefold().duplicated()], message, "subject")
+    findings.rows(
+        "error", "id spelt differently", ids[ids["subject"].str.casefold().duplicated()], message, "subject"
+    )
     return table
 
 
@@ -53,24 +67,37 @@ def order_by_row(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     return table.assign(trial=table.groupby(SEQUENCE).cumcount() + 1)
 
 
-def order_by_number(table: pd.DataFrame, counters: list[str], data: Files, findings: Findings) -> pd.DataFrame:
+def order_by_number(
+    table: pd.DataFrame, counters: list[str], data: Files, findings: Findings
+) -> pd.DataFrame:
     for counter in counters:
-        findings.rows("error", "missing trial", table[labels(table[counter]) == ""], "The trial number is empty. Fill it in.")
+        findings.rows(
+            "error",
+            "missing trial",
+            table[labels(table[counter]) == ""],
+            "The trial number is empty. Fill it in.",
+        )
         table[counter] = numbers(table, counter, "The trial", data, findings)
     table = table.dropna(subset=counters)
     copies = table.duplicated(table.columns.difference(["file", "row", "checksum"]).tolist())
-    findings.rows("warning", "repeated row", table[copies], "An exact copy of an earlier trial. It is counted once.")
+    findings.rows(
+        "warning", "repeated row", table[copies], "An exact copy of an earlier trial. It is counted once."
+    )
     table = table[~copies]
     message = (
         "{} already has a different trial with this number. Give two people different ids, map `session` if "
         "there are several, or use `trial: [block, trial]` if numbers restart."
     )
-    findings.rows("error", "repeated trial", table[table.duplicated([*SEQUENCE, *counters])], message, "subject")
+    findings.rows(
+        "error", "repeated trial", table[table.duplicated([*SEQUENCE, *counters])], message, "subject"
+    )
     table = table.sort_values(counters, kind="stable")
     if len(counters) > 1 or (table[counters[0]] % 1 != 0).any():
         return table.assign(trial=table.groupby(SEQUENCE).cumcount() + 1)
     gaps = table[table.groupby(SEQUENCE)[counters[0]].diff() > 1]
-    findings.rows("warning", "gap in trials", gaps, "Trial numbers jump here. Models treat the gap like misses.")
+    findings.rows(
+        "warning", "gap in trials", gaps, "Trial numbers jump here. Models treat the gap like misses."
+    )
     return table.assign(trial=table[counters[0]].astype(int))
 
 
@@ -104,5 +131,7 @@ def check_responses(table: pd.DataFrame, trials: pd.DataFrame, data: Files, find
     files = table[trials["choice"].notna()].drop_duplicates("file")
     original = files.groupby("checksum")["file"].transform("first")
     copies = files.assign(original=original)[(files["file"] != original) & (not data.allow_identical_files)]
-    message = "Byte for byte the same as {}. List one in `exclude_files`, or set `allow_identical_files: true`."
+    message = (
+        "Byte for byte the same as {}. List one in `exclude_files`, or set `allow_identical_files: true`."
+    )
     findings.rows("error", "identical files", copies, message, "original")

@@ -29,7 +29,13 @@ def patterns(table: pd.DataFrame, data: Files, findings: Findings) -> pd.Series:
         given = spelt = first.str.cat(others)
         remedy = "Each cue must be 1 or 0, and at least one must be shown."
     pattern = spelt.map(NUMBER).astype("Int64")
-    findings.rows("error", "unknown pattern", table.assign(given=given)[pattern.isna()], f"The cues {{}} are no pattern. {remedy}", "given")
+    findings.rows(
+        "error",
+        "unknown pattern",
+        table.assign(given=given)[pattern.isna()],
+        f"The cues {{}} are no pattern. {remedy}",
+        "given",
+    )
     return pattern
 
 
@@ -41,7 +47,9 @@ def find_options(table: pd.DataFrame, data: Files) -> list[str]:
         # Any rarer labels are then reported with their rows.
         found = distinct(given[given != ""].value_counts().index[:2].to_series())
     if len(found) != 2:
-        raise InputError(f"Weather prediction has two answers, not {found}. Check `columns`, or set `options`.")
+        raise InputError(
+            f"Weather prediction has two answers, not {found}. Check `columns`, or set `options`."
+        )
     return found
 
 
@@ -53,15 +61,21 @@ def describe_patterns(trials: pd.DataFrame, options: list[str], design: Design) 
         outcome = label_list([design.outcome or ""])[0]
         chance = trials["pattern"].map(SPELLING).map(design.probabilities).astype(float)
         if outcome not in options or chance[trials["pattern"].notna()].isna().any():
-            raise InputError(f"`design` needs an `outcome` out of {options}, and a probability for every pattern shown.")
+            raise InputError(
+                f"`design` needs an `outcome` out of {options}, and a probability for every pattern shown."
+            )
         chance, low, high = chance if outcome == options[1] else 1 - chance, 0.5, 0.5
     optimal = pd.Series(np.select([chance < low, chance > high], [1, 2], np.nan), trials.index, "Int64")
-    return pd.DataFrame({"chance_of_second": chance, "optimal": optimal, "strength": 2 * (chance - 0.5).abs()})
+    return pd.DataFrame(
+        {"chance_of_second": chance, "optimal": optimal, "strength": 2 * (chance - 0.5).abs()}
+    )
 
 
 def decode(table: pd.DataFrame, data: Files, design: Design, findings: Findings) -> pd.DataFrame:
     options = find_options(table, data)
-    trials = choices_and_feedback(table, options, data, findings).assign(pattern=patterns(table, data, findings))
+    trials = choices_and_feedback(table, options, data, findings).assign(
+        pattern=patterns(table, data, findings)
+    )
     if "correct" not in trials:
         trials["correct"] = trials["choice"].where(trials["reward"].eq(1).fillna(False), 3 - trials["choice"])
     report_contradictions(trials.join(table[["file", "row"]]), findings)
@@ -73,14 +87,20 @@ def is_optimal(trials: pd.DataFrame) -> pd.Series:
     return (trials["choice"].astype("Int64") == trials["optimal"]).astype(float)
 
 
-def scores(trials: pd.DataFrame) -> pd.DataFrame:
+def switch_rate(trials: pd.DataFrame, by: list[str]) -> pd.Series:
+    """Bridges misses, and is smoothed by one switch and one stay."""
     answered = trials[trials["scored"]]
-    switched = answered.groupby(SEQUENCE)["choice"].diff().ne(0).astype(float).groupby(answered["subject"])
+    switched = answered["choice"].astype("Int64").groupby([answered[name] for name in SEQUENCE]).diff() != 0
+    grouped = switched.astype(float).groupby([answered[name] for name in by])
+    return (grouped.sum() + 1) / (grouped.count() + 2)
+
+
+def scores(trials: pd.DataFrame) -> pd.DataFrame:
     misleading = (trials["correct"] != trials["optimal"]).astype(float)
     return pd.DataFrame(
         {
             "accuracy": is_optimal(trials).groupby(trials["subject"]).mean(),
-            "switch_rate": (switched.sum() + 1) / (switched.count() + 2),
+            "switch_rate": switch_rate(trials, ["subject"]),
             "misleading_trials": misleading.groupby(trials["subject"]).mean(),
         }
     )

@@ -1,8 +1,9 @@
 """NUTS by CmdStan, over the programs in `stan/`."""
 
+import io
 import logging
 import os
-import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,24 +17,29 @@ from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 
 logger = logging.getLogger(__name__)
-# Nothing here is specific to a processor, so that a program built on one node runs on another.
-# The make variable of the same name would also rebuild CmdStan's main object, inside its installation.
-BUILD_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS"}
+# A shorter warm-up would estimate the variances worse than `Hierarchy.variances` does, so it tunes only the step.
+LEARN_METRIC_FROM = 400
 
 
-def build(program: Path, executable: Path, options: dict[str, Any] = BUILD_OPTIONS) -> Path:
-    """Compile a copy, because CmdStan writes beside the source."""
-    with TemporaryDirectory() as folder:
-        source = shutil.copytree(program.parent, Path(folder, "stan"), copy_function=shutil.copyfile)
-        source.chmod(0o700)
-        shutil.move(cmdstanpy.compile_stan_file(source / program.name, cpp_options=dict(options)), executable)
-    return executable
+class Progress(io.StringIO):
+    """Passes CmdStan's console output to the log."""
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            logger.info("%s", text.strip(), extra={"progress": "Iteration" in text})
+        return len(text)
 
 
 def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
     agent, h = hierarchy.agent, hierarchy.layout
     fields = agent.rectangle(agent.fields)
-    sizes = (len(h.group), *fields[..., 2:].shape, *agent.mapping.T.shape, len(hierarchy.groups), len(h.affected))
+    sizes = (
+        len(h.group),
+        *fields[..., 2:].shape,
+        *agent.mapping.T.shape,
+        len(hierarchy.groups),
+        len(h.affected),
+    )
     return (
         dict(zip("NSTFPLGE", sizes, strict=True))
         | h._asdict()
@@ -48,9 +54,14 @@ def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray
     return {"mu": mu, "sigma": np.exp(log_sigma), "gamma": gamma, "u": u}
 
 
-def sample(hierarchy: Hierarchy, executable: Path, sampler: Sampler, rng: np.random.Generator, threads: int) -> Run:
+def sample(
+    hierarchy: Hierarchy, executable: Path, sampler: Sampler, rng: np.random.Generator, threads: int
+) -> Run:
+    windows = {}
+    if sampler.warmup < LEARN_METRIC_FROM:
+        windows = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": sampler.warmup}
     began = os.times()
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, redirect_stdout(Progress()):
         fit = cmdstanpy.CmdStanModel(exe_file=executable.resolve()).sample(
             stan_data(hierarchy),
             chains=sampler.chains,
@@ -61,11 +72,10 @@ def sample(hierarchy: Hierarchy, executable: Path, sampler: Sampler, rng: np.ran
             iter_warmup=sampler.warmup,
             iter_sampling=sampler.draws,
             adapt_delta=sampler.target_accept,
-            adapt_init_phase=sampler.warmup // 10,
-            adapt_metric_window=sampler.warmup * 7 // 10,
-            adapt_step_size=sampler.warmup // 5,
+            **windows,
             output_dir=folder,
             show_progress=False,
+            show_console=True,
         )
         ended = os.times()
         values, stats = fit.stan_variables(), fit.method_variables()

@@ -21,7 +21,7 @@ step = register_jitable(**INLINE)
 @cache
 def fingerprint(file: str) -> str:
     # numba's own check would miss a change to a learner, which lives outside the compiled function's file.
-    sources = [Path(file), *sorted(Path(__file__).parents[1].rglob("*.py"))]
+    sources = [*sorted(Path(file).parent.glob("*.py")), *sorted(Path(__file__).parents[1].rglob("*.py"))]
     machine = numba.__version__ + llvmlite.binding.get_host_cpu_features().flatten()
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + machine.encode()).hexdigest()[:16]
 

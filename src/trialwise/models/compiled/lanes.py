@@ -97,7 +97,9 @@ def differentiable(function: Callable, rule: Callable[..., tuple]) -> None:
         return join(context, builder, signature.return_type, [result, *tangents])
 
     arity = rule.__code__.co_argcount
-    define(function, (lambda x: common_type(x)) if arity == 1 else lambda x, y: common_type(x, y), lower, arity)
+    define(
+        function, (lambda x: common_type(x)) if arity == 1 else lambda x, y: common_type(x, y), lower, arity
+    )
 
 
 def comparison(function: Callable, symbol: str) -> None:

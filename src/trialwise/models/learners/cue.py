@@ -79,7 +79,9 @@ def values(p: Slots, state: Any, trial: Trial) -> Any:
 @step
 def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
     first, second = values(p, state, trial)
-    lead = where(second > 0, p.beta_pos, p.beta_neg) * second - where(first > 0, p.beta_pos, p.beta_neg) * first
+    lead = (
+        where(second > 0, p.beta_pos, p.beta_neg) * second - where(first > 0, p.beta_pos, p.beta_neg) * first
+    )
     lead *= 1 + p.ramp * trial.number
     if matters(p.repeat):
         lead += p.repeat * state[PREVIOUS + trial.stimulus[CONTEXT]]

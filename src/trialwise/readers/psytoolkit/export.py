@@ -24,7 +24,9 @@ class Export(NamedTuple):
 
 
 def task_of(prefix: str, data: Files) -> str | None:
-    if named := [task for task, start in data.tasks.items() if prefix.casefold().startswith(start.casefold())]:
+    if named := [
+        task for task, start in data.tasks.items() if prefix.casefold().startswith(start.casefold())
+    ]:
         return named[0]
     usual = (task for task, layout in LAYOUTS.items() if re.search(layout.usual_name, prefix, re.IGNORECASE))
     return next((task for task in usual if task not in data.tasks), None)
@@ -46,7 +48,9 @@ def owners(survey: pd.DataFrame, present: set[str], data: Files, findings: Findi
             if not match or not task_of(match["task"], data) or name in data.exclude_files:
                 continue
             if name not in present or owner.setdefault(name, subject) != subject:
-                problem = "is listed for two people" if name in present else "is listed, but not in the export"
+                problem = (
+                    "is listed for two people" if name in present else "is listed, but not in the export"
+                )
                 message = f"{name} {problem}. Correct that, or list it in `exclude_files`."
                 findings.add("error", "listed file", message, record["file"], record["row"])
     return owner
@@ -55,7 +59,9 @@ def owners(survey: pd.DataFrame, present: set[str], data: Files, findings: Findi
 def read_export(sources: list[Source], data: Files, findings: Findings) -> Export:
     listing, times = only(sources, "data.csv"), only(sources, "data_times.csv")
     survey = read_by_participant(listing, data, findings) if listing else None
-    owner = None if survey is None else owners(survey, {source.path.name for source in sources}, data, findings)
+    owner = (
+        None if survey is None else owners(survey, {source.path.name for source in sources}, data, findings)
+    )
     files: dict[str, dict[str, Source]] = {}
     unknown: Counter[str] = Counter()
     for source in sources:
@@ -68,19 +74,29 @@ def read_export(sources: list[Source], data: Files, findings: Findings) -> Expor
         elif not (subject := match["id"] if owner is None else owner.get(source.path.name)):
             findings.add("note", "file not listed", "Not listed in data.csv, so not read.", source.name)
         elif (first := files.setdefault(task, {}).setdefault(subject, source)) is not source:
-            message = f"'{subject}' also has {first.name}. Choose with `tasks`, or list one in `exclude_files`."
+            message = (
+                f"'{subject}' also has {first.name}. Choose with `tasks`, or list one in `exclude_files`."
+            )
             findings.add("error", "id repeated", message, source.name)
     for prefix, count in unknown.items():
         findings.add("note", "task not read", f"'{prefix}' is none of the five known tasks.", cases=count)
     tasks = {task: read_task(task, by_subject, findings) for task, by_subject in files.items()}
     if "wcst" not in tasks or tasks["wcst"].empty:
-        findings.add("error", "no trials", "No card-sorting file was read. If yours have another name, set `tasks: {wcst: NAME}`.")
+        findings.add(
+            "error",
+            "no trials",
+            "No card-sorting file was read. If yours have another name, set `tasks: {wcst: NAME}`.",
+        )
         findings.stop_on_errors()
 
     if survey is None:
         if data.survey:
-            findings.add("error", "unknown question", "`survey` needs the export's data.csv. Add it, or drop `survey`.")
-        return Export(tasks, pd.DataFrame(index=list(dict.fromkeys(s for group in files.values() for s in group))))
+            findings.add(
+                "error", "unknown question", "`survey` needs the export's data.csv. Add it, or drop `survey`."
+            )
+        return Export(
+            tasks, pd.DataFrame(index=list(dict.fromkeys(s for group in files.values() for s in group)))
+        )
     people = read_answers(survey, only(sources, "survey.txt"), data, findings)
     if times:
         people["survey_rt"] = mean_page_time(read_by_participant(times, data, findings), data, findings)

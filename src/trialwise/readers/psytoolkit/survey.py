@@ -24,7 +24,9 @@ def read_by_participant(source: Source, data: Files, findings: Findings) -> pd.D
     table["subject"] = table["subject"].str.replace(r"^s\.|\.txt$", "", regex=True)
     table = table.drop_duplicates(list(names))
     twice = table["subject"].duplicated()
-    findings.rows("error", "id repeated", table[twice], "The id {} has two different rows. Keep one.", "subject")
+    findings.rows(
+        "error", "id repeated", table[twice], "The id {} has two different rows. Keep one.", "subject"
+    )
     return table[~twice].set_index("subject")
 
 
@@ -46,13 +48,17 @@ def read_answers(table: pd.DataFrame, script: Source | None, data: Files, findin
         column = next((name for name in spellings if name in table), None)
         if column is None:
             known = ", ".join(name[1:] for name in table if name.startswith(":"))
-            findings.add("error", "unknown question", f"`survey` lists '{question}', but data.csv has: {known}.")
+            findings.add(
+                "error", "unknown question", f"`survey` lists '{question}', but data.csv has: {known}."
+            )
         elif key(question) in choices:
             numbered = {str(i): label for i, label in enumerate(choices[key(question)], 1)}
             given = labels(table[column])
             answers[question] = given.map(numbered).astype("str")
             message = f"{question} is {{}}, which is not among the answers in survey.txt. Use the export's own survey.txt."
-            findings.rows("error", "unknown answer", table[(given != "") & answers[question].isna()], message, column)
+            findings.rows(
+                "error", "unknown answer", table[(given != "") & answers[question].isna()], message, column
+            )
         else:
             answers[question] = covariate(table.rename(columns={column: question}), question, data, findings)
     return answers

@@ -34,6 +34,8 @@ def read_task(task: str, files: dict[str, Source], findings: Findings) -> pd.Dat
                 break
         else:
             if len(rows) == start:
-                findings.add("warning", "empty file", "The file is empty, so the task counts as not done.", source.name)
+                findings.add(
+                    "warning", "empty file", "The file is empty, so the task counts as not done.", source.name
+                )
     table = pd.DataFrame(rows, columns=["subject", "file", "checksum", "row", *kept])
     return table.astype({name: "str" if name in TEXT_CELLS else float for name in kept} | {"subject": "str"})

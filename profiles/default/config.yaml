@@ -1,0 +1,5 @@
+# One failed job does not stop the others, and a job that was cut off is run again.
+keep-going: true
+rerun-incomplete: true
+# The default scheduler solves an integer program before each batch, which takes longer than many jobs.
+scheduler: greedy

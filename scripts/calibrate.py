@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from trialwise.job import Job
+from trialwise.models.agent import Agent
+from trialwise.simulation.calibration import calibrate
+
+job = Job()
+trials, settings = job.trials(), job.settings.calibration
+agent = Agent(
+    job.settings.models[0], trials[trials["subject"].isin(trials["subject"].unique()[: settings.subjects])]
+)
+program = Path(job.input.program) if job.input.program else None
+job.replicate(lambda rng: calibrate(agent, job.settings.priors, settings.sampler, rng, program))

@@ -1,0 +1,16 @@
+from trialwise.analysis.predictions import likelihood_surface, predicted_accuracy
+from trialwise.analysis.stepwise import selected_model
+from trialwise.inference.separate import estimates
+from trialwise.job import Job
+from trialwise.models.agent import Agent
+
+job = Job()
+agent = Agent(selected_model(job.read("steps"), job.settings.models), job.trials())
+theta = estimates(agent.model, job.read("fits"), agent.sequences)
+trace = agent.trace(theta)
+tables = {
+    "selected_regressors": trace,
+    "predicted_accuracy": predicted_accuracy(agent, trace, job.read("subjects")),
+    "likelihood_surface": likelihood_surface(agent, theta),
+}
+job.write(tables, model=agent.model.name)

@@ -1,0 +1,9 @@
+from trialwise.analysis.nested import nested_tests
+from trialwise.job import Job
+from trialwise.models.nesting import duplicates
+from trialwise.storage import read_tables
+
+job = Job()
+fits = read_tables(job.input.families)
+fits.insert(4, "same_as", fits["model"].map(duplicates(job.settings.models)))
+job.write({"ml_fits": fits} | nested_tests(fits, job.read("subjects"), job.settings.models))

@@ -1,0 +1,10 @@
+from trialwise.inference.separate import estimates
+from trialwise.job import Job
+from trialwise.models.agent import Agent
+
+job = Job()
+agent = Agent(job.settings.models[0], job.trials())
+job.write(
+    {"regressors": agent.trace(estimates(agent.model, job.read("fits"), agent.sequences))},
+    model=agent.model.name,
+)

@@ -1,0 +1,7 @@
+from trialwise.analysis.relations import relate
+from trialwise.job import Job
+
+job = Job()
+parameters = job.read("parameters")
+plain = parameters[parameters["model"].isin(job.settings.plain)]
+job.write(relate(plain, job.read("subjects"), job.settings.sample, job.settings.covariates, job.rng))

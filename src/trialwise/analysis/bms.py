@@ -1,0 +1,126 @@
+"""Random-effects Bayesian model selection (Stephan et al. 2009; Rigoux et al. 2014)."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import digamma, entr, expit, gammainc, gammaln, logsumexp, softmax
+
+from trialwise.models.compiled.jit import specialise
+
+CHAINS, FIRST_SWEEPS, MOST_SWEEPS = 32, 250, 256_000
+TARGET_ERROR = 0.004  # an estimate itself, so below the promised 0.005
+
+
+class Selected(NamedTuple):
+    table: pd.DataFrame
+    """A row per model."""
+    attributions: pd.DataFrame
+    """Each subject's probability of each model."""
+
+
+def log_beta(alpha: np.ndarray) -> float:
+    return gammaln(alpha).sum() - gammaln(alpha.sum())
+
+
+def variational(evidence: np.ndarray) -> tuple[np.ndarray, float]:
+    """The Dirichlet's counts and the free energy."""
+    alpha = prior = np.full(evidence.shape[1], 1 / evidence.shape[1])
+    for _ in range(100_000):
+        shares = softmax(evidence + digamma(alpha), axis=1)
+        alpha, before = prior + shares.sum(axis=0), alpha
+        if np.abs(alpha - before).max() < 1e-9:
+            break
+    return alpha, np.sum(shares * evidence) + entr(shares).sum() + log_beta(alpha) - log_beta(prior)
+
+
+def dirichlet_exceedance(alpha: np.ndarray) -> np.ndarray:
+    """The chance that each of independent gamma variables is the largest, by quadrature over log x."""
+    top = alpha.max()
+    step = 0.1 / np.sqrt(1 + top)
+    log_x, alpha = np.arange(-25, np.log(top + 12 * np.sqrt(top) + 40), step), alpha[:, None]
+    log_cdf = np.log(gammainc(alpha, np.exp(log_x)).clip(1e-300))
+    log_pdf = alpha * log_x - np.exp(log_x) - gammaln(alpha)
+    return step * np.exp(log_pdf + log_cdf.sum(axis=0) - log_cdf).sum(axis=1)
+
+
+def gibbs(likelihood: np.ndarray, state: np.ndarray, sweeps: int, rng: np.random.Generator) -> tuple:
+    """Advances each chain's frequencies in `state`. Returns mean frequency, exceedance and attributions."""
+    subjects, models = likelihood.shape
+    frequency, exceedance, attributions = (
+        np.zeros_like(state),
+        np.zeros_like(state),
+        np.zeros_like(likelihood),
+    )
+    counts, running = np.empty(models), np.empty(models)
+    for chain in range(len(state)):
+        shares = state[chain]
+        for _ in range(sweeps):
+            counts[:] = 1 / models
+            for i in range(subjects):
+                total = 0.0
+                for k in range(models):
+                    total += likelihood[i, k] * shares[k]
+                    running[k] = total
+                target, chosen = rng.random() * total, 0
+                for k in range(models - 1):
+                    chosen += running[k] < target
+                counts[chosen] += 1
+                attributions[i, chosen] += 1
+            for k in range(models):
+                shares[k] = rng.standard_gamma(counts[k])
+                frequency[chain, k] += counts[k] / (subjects + 1)
+            exceedance[chain, shares.argmax()] += 1
+    return frequency / sweeps, exceedance / sweeps, attributions / (sweeps * len(state))
+
+
+@cache
+def compiled_gibbs() -> Any:
+    return specialise(gibbs, "any")
+
+
+def exact(evidence: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Each round is twice as long as the last, which serves as its warm-up."""
+    likelihood = np.ascontiguousarray(softmax(evidence, axis=1))
+    state, sweeps = rng.dirichlet(np.ones(evidence.shape[1]), CHAINS), FIRST_SWEEPS
+    compiled_gibbs()(likelihood, state, sweeps, rng)
+    while True:
+        sweeps *= 2
+        frequency, exceedance, attributions = compiled_gibbs()(likelihood, state, sweeps, rng)
+        error = np.hstack([frequency, exceedance]).std(axis=0, ddof=1).max() / np.sqrt(CHAINS)
+        if error < TARGET_ERROR or sweeps >= MOST_SWEEPS:
+            return frequency.mean(axis=0), exceedance.mean(axis=0), attributions, error
+
+
+def pool(evidence: pd.DataFrame, families: dict[str, list[str]]) -> pd.DataFrame:
+    """A family's evidence is the mean of its models', so that its size earns it nothing."""
+    means = {
+        name: logsumexp(evidence[models], axis=1) - np.log(len(models)) for name, models in families.items()
+    }
+    return pd.DataFrame(means, evidence.index)
+
+
+def select(evidence: pd.DataFrame, rng: np.random.Generator) -> Selected:
+    """`evidence` is subjects x models, on the log scale."""
+    values, count = evidence.to_numpy(float), evidence.shape[1]
+    alpha, free_energy = variational(values)
+    bor = expit(np.sum(logsumexp(values, axis=1) - np.log(count)) - free_energy)
+    frequency, exceedance, attributions, error = exact(values, rng)
+    table = {
+        "model": evidence.columns,
+        "frequency": frequency,
+        "exceedance": exceedance,
+        "protected_exceedance": exceedance * (1 - bor) + bor / count,
+        "bor": bor,
+        "alpha": alpha,
+        "exceedance_variational": dirichlet_exceedance(alpha),
+        "free_energy": free_energy,
+        "monte_carlo_error": error,
+    }
+    return Selected(pd.DataFrame(table), pd.DataFrame(attributions, evidence.index, evidence.columns))
+
+
+def probability_different(pooled: float, separate: float) -> float:
+    """That groups differ in their model frequencies, from the free energies."""
+    return expit(separate - pooled)

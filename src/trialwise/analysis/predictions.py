@@ -1,0 +1,50 @@
+"""What one model's maximum-likelihood fits predict, and how sharply they are determined."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from trialwise.analysis.checks import is_accurate
+from trialwise.analysis.learning import by_subject, curve
+from trialwise.models.agent import Agent
+from trialwise.tasks.columns import groups_of, payoffs, task_of
+
+SIDE = 40
+
+
+def predicted_accuracy(agent: Agent, trace: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
+    """Observed accuracy by scored trial, beside the model's one-step-ahead expectation."""
+    trials, probabilities = agent.trials, trace.filter(regex="^probability_").to_numpy()
+    observed = is_accurate(trials)
+    good = payoffs(trials.assign(correct=trials["optimal"]) if task_of(trials) == "wpt" else trials)
+    predicted = pd.Series(np.sum(probabilities * good, axis=1)).where(observed.notna())
+    sources = {"observed": observed, "predicted": predicted}
+    return pd.concat(
+        curve(by_subject(x, trials, 1), groups_of(subjects)).assign(source=name)
+        for name, x in sources.items()
+    )
+
+
+def likelihood_surface(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
+    """For the sequence with the median fit: each pair of parameters, with the others held at the optimum."""
+    model, heights = agent.model, agent.log_likelihood(theta)
+    typical = np.argsort(heights / agent.lengths)[len(heights) // 2]
+    single, best, tables = agent.only(typical), theta[typical], []
+    # Scaled to the estimate, so that a small rate's surface is not lost in a corner of its range.
+    reach = np.maximum(3 * np.abs(best), model.width / 10)
+    axes = np.linspace(
+        np.maximum(best - reach, model.low), np.minimum(best + reach, model.low + model.width), SIDE
+    ).T
+    for i, j in list(combinations(range(len(best)), 2))[:6]:
+        points = np.tile(best, (SIDE**2, 1))
+        points[:, i], points[:, j] = (grid.ravel() for grid in np.meshgrid(axes[i], axes[j]))
+        drop = single.log_likelihood(points[:, None])[:, 0] - heights[typical]
+        names = {
+            "first": model.parameters[i],
+            "second": model.parameters[j],
+            "best_x": best[i],
+            "best_y": best[j],
+        }
+        tables.append(pd.DataFrame(names | {"x": points[:, i], "y": points[:, j], "log_lik": drop}))
+    return pd.concat(tables) if tables else pd.DataFrame(columns=["first", "second"])

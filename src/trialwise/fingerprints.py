@@ -1,0 +1,60 @@
+"""Digests of the code and the data behind a job, so that it reruns when they change, and only then."""
+
+import ast
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from trialwise.errors import InputError
+from trialwise.paths import PACKAGE
+from trialwise.readers.settings import Files
+from trialwise.readers.sources import checksums
+
+
+@cache
+def imports(file: Path) -> set[Path]:
+    """The library's files that `file` imports directly."""
+    names = [
+        name
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("trialwise")
+        for name in [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    ]
+    places = [PACKAGE.joinpath(*name.split(".")[1:]) for name in names]
+    return {
+        file
+        for place in places
+        for file in (place.with_suffix(".py"), place / "__init__.py")
+        if file.is_file()
+    }
+
+
+def digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:16]
+
+
+@cache
+def code_digest(*files: Path) -> str:
+    """Of `files`, and of everything in the library that the Python ones reach."""
+    reached, waiting = set(), set(files)
+    while waiting:
+        reached |= waiting
+        waiting = {other for file in waiting if file.suffix == ".py" for other in imports(file)} - reached
+    return digest(file.read_bytes() for file in reached)
+
+
+def input_checksums(data: Files) -> dict[str, str]:
+    """A download that is still to come stands as the checksum that it must have."""
+    pending = data.sha256 and not Path(data.path).exists()
+    found = {Path(data.path).name: str(data.sha256)} if pending else checksums(data.path)
+    if data.participants:
+        found |= {f"participants/{name}": value for name, value in checksums(data.participants.path).items()}
+    return found
+
+
+def data_digest(data: Files) -> str:
+    try:
+        return digest(f"{name}{value}".encode() for name, value in input_checksums(data).items())
+    except InputError:
+        return "unreadable"  # the job then reports why, and other studies carry on

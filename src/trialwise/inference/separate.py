@@ -1,0 +1,87 @@
+"""Fits to each sequence on its own: estimates, standard errors and four criteria."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trialwise.inference.evidence import base_points, integrate
+from trialwise.inference.optimum import curvature, maximise
+from trialwise.models.agent import Agent
+from trialwise.models.catalogue import Model, catalogue
+from trialwise.models.nesting import contains, embed
+from trialwise.tasks.columns import SEQUENCE, task_of
+
+Fitted = Iterable[tuple[Model, pd.DataFrame]]
+
+
+def estimates(model: Model, fits: pd.DataFrame, sequences: pd.DataFrame) -> np.ndarray:
+    """A model's fitted parameters, in the order of `sequences`."""
+    own = sequences[SEQUENCE].merge(
+        fits[fits["model"] == model.name], on=SEQUENCE, how="left", validate="1:1"
+    )
+    return own[model.parameters].to_numpy(float)
+
+
+def fit_sequence(single: Agent, known: np.ndarray, base: np.ndarray | None) -> dict[str, Any]:
+    model, k = single.model, len(single.model.ranges)
+    if k == 0:
+        log_lik = single.log_likelihood(np.empty((1, 0)))[0]
+        exact = dict.fromkeys(["log_lik", "aic", "bic", "laplace", "log_evidence"], log_lik)
+        return exact | {"log_evidence_error": 0.0, "at_bound": False, "laplace_failed": False}
+    theta, log_lik = maximise(single, known)
+    hessian, bic = curvature(single, theta), log_lik - k / 2 * np.log(single.lengths[0])
+    # On the unit cube, so that the ranges' volume is included and one threshold suits all parameters.
+    eigenvalues = np.linalg.eigvalsh(hessian * np.outer(model.width, model.width))
+    definite = eigenvalues[0] > max(1e-6, 1e-9 * eigenvalues[-1])
+    errors = np.sqrt(np.diag(np.linalg.inv(hessian))) if definite else np.full(k, np.nan)
+    evidence, error = (np.nan, np.nan) if base is None else integrate(single, theta, log_lik, hessian, base)
+    return {
+        "log_lik": log_lik,
+        "aic": log_lik - k,
+        "bic": bic,
+        "laplace": log_lik + np.log(2 * np.pi / eigenvalues).sum() / 2 if definite else bic,
+        "log_evidence": evidence,
+        "log_evidence_error": error,
+        "at_bound": bool(np.any(np.abs((theta - model.low) / model.width - 0.5) > 0.5 - 1e-7)),
+        "laplace_failed": not definite,
+        **dict(zip(model.parameters, theta, strict=True)),
+        **{f"{name}_se": error for name, error in zip(model.parameters, errors, strict=True)},
+    }
+
+
+def fit_model(
+    model: Model, trials: pd.DataFrame, rng: np.random.Generator | None, fitted: Fitted = ()
+) -> pd.DataFrame:
+    """A row per sequence. The search also starts from the optima of nested models among `fitted`.
+
+    Without `rng`, the evidence is not integrated.
+    """
+    agent, k = Agent(model, trials), len(model.ranges)
+    nested = [
+        embed(estimates(m, fits, agent.sequences), m, model) for m, fits in fitted if contains(model, m)
+    ]
+    known = np.reshape(nested, (len(nested), len(agent.lengths), k)).clip(model.low, model.low + model.width)
+    base = base_points(k, rng) if rng and k else None
+    fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in range(len(agent.lengths))])
+    chance = Agent(catalogue(task_of(trials))["chance"], trials)
+    return agent.sequences.assign(
+        model=model.name,
+        family=model.family,
+        n_parameters=k,
+        n_trials=agent.lengths,
+        pseudo_r2=1 - fits["log_lik"] / chance.log_likelihood(np.empty((len(fits), 0))).clip(max=-1e-12),
+        likelihood_per_trial=np.exp(fits["log_lik"] / agent.lengths),
+    ).join(fits)
+
+
+def fit_models(
+    models: Iterable[Model], trials: pd.DataFrame, rng: np.random.Generator | None, fitted: Fitted = ()
+) -> pd.DataFrame:
+    """Simpler models go first, so that none fits better than a model that contains it."""
+    earlier = list(fitted)
+    new: list[tuple[Model, pd.DataFrame]] = []
+    for model in sorted(models, key=lambda model: len(model.ranges)):
+        new.append((model, fit_model(model, trials, rng, earlier + new)))
+    return pd.concat([fits for _, fits in new], ignore_index=True)

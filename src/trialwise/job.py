@@ -1,0 +1,80 @@
+"""What every script needs from the job that runs it: files, settings, a random stream and a log."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace, TracebackType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trialwise.errors import InputError
+from trialwise.seeds import generator
+from trialwise.storage import read_table, write_table
+from trialwise.tasks.columns import trials_of
+
+logger = logging.getLogger("trialwise")
+PROGRESS_SECONDS = 15
+
+
+class Job:
+    def __init__(self) -> None:
+        given: Any = sys.modules["__main__"].snakemake  # type: ignore[attr-defined]
+        self.input, self.output, self.wildcards, self.threads = (
+            given.input,
+            given.output,
+            given.wildcards,
+            given.threads,
+        )
+        self.settings = SimpleNamespace(**given.params.settings)
+        self.rng = generator(self.settings.seed)
+        self.log = given.log[0]
+        self.name = f"{given.rule} ({', '.join(f'{key} {value}' for key, value in self.wildcards.items())})"
+        self.last_progress = time.monotonic()
+
+        logging.basicConfig(
+            filename=self.log, filemode="w", format="%(asctime)s %(message)s", encoding="utf-8"
+        )
+        logging.captureWarnings(True)
+        console = logging.StreamHandler()
+        console.setFormatter(logging.Formatter(f"{self.name}: %(message)s"))
+        console.addFilter(self.is_news)
+        logger.addHandler(console)
+        logger.setLevel(logging.INFO)
+        logger.info("%s, seed %d", self.name, self.settings.seed)
+        sys.excepthook = self.fail
+
+    def is_news(self, record: logging.LogRecord) -> bool:
+        """The console shows warnings, and the progress of long jobs."""
+        if getattr(record, "progress", False) and time.monotonic() - self.last_progress >= PROGRESS_SECONDS:
+            self.last_progress = time.monotonic()
+            return True
+        return record.levelno >= logging.WARNING
+
+    def fail(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if not isinstance(error, InputError):
+            logger.info("unexpected error", exc_info=(kind, error, trace))
+        logger.error("failed. See %s\n%s", self.log, error)
+
+    def read(self, name: str) -> pd.DataFrame:
+        return read_table(self.input[name])
+
+    def trials(self, sample: str = "all") -> pd.DataFrame:
+        """Those of the sample's included subjects."""
+        return trials_of(self.read("trials"), self.read("subjects"), sample)
+
+    def replicate(self, once: Callable[[np.random.Generator], pd.DataFrame]) -> None:
+        """Run this chunk's replicates, each on a random stream of its own, and write their rows."""
+        first, last = map(int, self.wildcards.chunk.split("-"))
+        tables = [once(generator(self.settings.seed, n)).assign(replicate=n) for n in range(first, last + 1)]
+        write_table(pd.concat(tables, ignore_index=True), self.output[0])
+
+    def write(self, tables: Mapping[str, pd.DataFrame], **labels: object) -> None:
+        """Each table to the output of its name, with `labels` as its first columns."""
+        for name, table in tables.items():
+            write_table(
+                table.assign(**labels)[[*labels, *table.columns.drop(list(labels), "ignore")]],
+                self.output[name],
+            )

@@ -1,0 +1,1 @@
+"""One module per topic. Each has `blocks`, which yields what applies to the study."""

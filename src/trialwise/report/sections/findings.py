@@ -1,0 +1,129 @@
+"""The results in plain sentences, and the reasons to doubt them."""
+
+from collections.abc import Iterator
+
+from trialwise.report.blocks import Blocks, Points, interval, p_value
+from trialwise.report.results import Results
+
+MISFIT, LARGE_EVIDENCE_ERROR, LEVEL = 0.03, 0.1, 0.05
+
+
+def on_behaviour(results: Results) -> Iterator[str]:
+    included = results.included
+    yield f"{len(included)} of {len(results['subjects'])} people are analysed, with {included['scored_trials'].sum():,} scored trials."
+    for _, row in results.rows("learning_trends", test="accuracy against chance").iterrows():
+        tested = f" ({p_value(row['p'])})" if row.get("p", float("nan")) >= 0 else ""
+        yield f"Accuracy ({row['group']}) is {row['mean']:.1%}, where guessing gives {row['null']:.0%}{tested}."
+
+
+def on_hierarchical_fits(results: Results) -> Iterator[str]:
+    leaders = results.leaders
+    if len(leaders) > 1 and leaders["best"].iloc[0]:
+        best, second = leaders.iloc[0], leaders.iloc[1]
+        clear = -second["elpd_diff"] > 2 * second["diff_se"]
+        yield (
+            f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads {second['model']} by "
+            f"{-second['elpd_diff']:.1f} in elpd (standard error {second['diff_se']:.1f}), "
+            f"which is {'a clear margin' if clear else 'too little to tell them apart'}."
+        )
+    elif len(leaders) > 1:
+        yield f"Of the converged models without covariates, {leaders['model'].iloc[0]} predicts the choices best."
+    for model in leaders["model"][:1]:
+        medians = results.rows("population", sample=results.sample, model=model, statistic="median")
+        stated = [
+            f"{results.parameter_label(model, row['parameter'])} {interval(row)}"
+            for _, row in medians.iterrows()
+        ]
+        yield f"Under {model}, the median subject has {'; '.join(stated)}."
+    table = results.rows("population", sample=results.sample, converged=True)
+    for model, effects in table[table["statistic"].str.endswith(":contrast")].groupby("model", sort=False):
+        clear = effects[effects["q05"] * effects["q95"] > 0]
+        stated = [
+            f"{row['statistic'].removesuffix(':contrast')} shifts {results.parameter_label(model, row['parameter'])} by {interval(row)}"
+            for _, row in clear.iterrows()
+        ]
+        yield f"In the regression {model}, {len(clear)} of {len(effects)} effects have a 90% interval that excludes zero{': ' * bool(stated)}{'; '.join(stated)}."
+
+
+def on_groups_and_covariates(results: Results) -> Iterator[str]:
+    for kind in ("groups", "conditions"):
+        tests = results.rows("group_tests", kind=kind).dropna(subset="rank_p_holm")
+        for _, row in tests[tests["rank_p_holm"] < LEVEL].iterrows():
+            measure = (
+                results.parameter_label(results.selected, row["measure"], "maximum likelihood")
+                if "selection" in results
+                else row["measure"]
+            )
+            yield (
+                f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g} against "
+                f"{row['mean_second']:.3g} (effect size {row['effect_size']:.2f}; rank test, corrected {p_value(row['rank_p_holm'])})."
+            )
+        if len(tests) and tests["rank_p_holm"].min() >= LEVEL:
+            yield f"None of {len(tests)} tests between {kind} is significant after correction. That does not show them to be equal."
+    if "covariate_ranking" in results:
+        ranking = results["covariate_ranking"].dropna(subset="q").sort_values("p")
+        related = ranking[ranking["q"] < LEVEL]["covariate"]
+        strongest = f", most strongly {', '.join(related[:3])}" if len(related) else ""
+        yield f"{len(related)} of {len(ranking)} covariates are related to accuracy at a false discovery rate of 5%{strongest}."
+
+
+def conclusions(results: Results) -> Iterator[str]:
+    yield from on_behaviour(results)
+    if "selection" in results:
+        yield f"Stepwise selection among the separate fits ends at {results.selected}. {results['selection_steps']['account'].iloc[-1]}"
+        families = results.rows(
+            "selection",
+            comparison="All families",
+            criterion=results.study.selection.criterion,
+            group="all subjects",
+        )
+        top = families.loc[families["frequency"].idxmax()]
+        yield f"With all families compared at once, {top['model']} is the most frequent ({top['frequency']:.0%}; protected exceedance {top['protected_exceedance']:.3f})."
+    if "fits" in results:
+        yield from on_hierarchical_fits(results)
+    yield from on_groups_and_covariates(results)
+
+
+def doubts_about_fits(results: Results) -> Iterator[str]:
+    failed = results.rows("fits", converged=False)
+    if len(failed):
+        names = ", ".join(
+            f"{model} ({sample})" for model, sample in zip(failed["model"], failed["sample"], strict=True)
+        )
+        yield f"These fits did not converge, even with more effort, and no conclusion rests on them: {names}."
+    comparison = results["model_comparison"]
+    if (share := (comparison["high_pareto_k"] / comparison["n_trials"]).max()) > 0.01:
+        yield f"LOO is unreliable (Pareto k above 0.7) for up to {share:.1%} of a model's trials."
+    for model in results.leaders["model"][:1]:
+        play = results.rows("free_play", sample=results.sample, model=model, x=0)
+        play = play[~play["statistic"].str.startswith("accuracy ")]
+        off = play[
+            ~play["observed"].between(play["q05"], play["q95"])
+            & ((play["observed"] - play["mean"]).abs() > MISFIT)
+        ]
+        for _, row in off.iterrows():
+            yield f"Playing alone, {model} gives {row['statistic']} of {row['mean']:.2f}, where the subjects have {row['observed']:.2f}."
+
+
+def doubts(results: Results) -> Iterator[str]:
+    for kind, cases in results.rows("data_quality", level="warning").groupby("kind")["cases"].sum().items():
+        yield f"Data: {kind} ({cases:,} cases)."
+    if "fits" in results:
+        yield from doubts_about_fits(results)
+    if "selection" in results:
+        for step in results.rows("selection_steps", decided=False)["comparison"]:
+            yield f"Selection was undecided at {step[0].lower()}{step[1:]}."
+        if rough := (results["ml_fits"]["log_evidence_error"] > LARGE_EVIDENCE_ERROR).sum():
+            yield f"The evidence of {rough} fits has a numerical error above {LARGE_EVIDENCE_ERROR}."
+    if "recovery" not in results:
+        yield "Parameter recovery was not run, so subjects' estimates are unchecked."
+        return
+    for (method, model), poor in results.rows("recovery", poorly_recovered=True).groupby(
+        ["method", "model"], sort=False
+    ):
+        yield f"† Individual differences in {', '.join(poor['parameter'])} of {model} ({method}) are poorly recovered on this design."
+
+
+def blocks(results: Results) -> Blocks:
+    yield Points("What the data show", list(conclusions(results)))
+    yield Points("Reasons for caution", list(doubts(results)) or ["None of the automatic checks raised one."])

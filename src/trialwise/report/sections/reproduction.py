@@ -1,0 +1,29 @@
+"""A thesis's printed numbers beside ours."""
+
+from trialwise.report.blocks import Blocks, Table, Text
+from trialwise.report.results import Results
+
+
+def blocks(results: Results) -> Blocks:
+    if "reproduction" not in results:
+        return
+    yield Text(
+        "Wolpe (2022) collected these data and made them public, which is what makes this comparison possible. "
+        "Nothing here was adjusted towards the printed numbers. The thesis prints exp(-beta Q) and Q - alpha (r - Q); "
+        "both signs are read here as slips of print."
+    )
+    for item, own in results["reproduction"].groupby("item", sort=False):
+        shown = own.drop(columns=["item", "explanation"])
+        if len(own) > 100:  # three statistics for each pair, which read better side by side
+            pair, _, statistic = (part for _, part in own["quantity"].str.rpartition(": ").items())
+            both = own["printed"] + " | " + own["ours"].map("{:.2f}".format)
+            shown = (
+                both.groupby([pair.rename("quantity"), statistic + ": printed | ours"], sort=False)
+                .first()
+                .unstack(sort=False)
+                .reset_index()
+            )
+        caption = f"The thesis's {item.lower()}: {own['agrees'].sum()} of {len(own)} numbers agree to the printed precision."
+        yield Table(shown, caption, "reproduction", limit=len(shown))
+        for explanation in own["explanation"].dropna().unique():
+            yield Text(explanation)

@@ -1,0 +1,84 @@
+# From raw files to trials and subjects.
+
+
+for path, (name, data) in DOWNLOADS.items():
+
+    rule:
+        """Fetch a study's data, and check its sha256."""
+        name:
+            f"download_{name.replace('-', '_')}"
+        output:
+            path,
+        log:
+            f"logs/{name}/download.log",
+        benchmark:
+            f"logs/{name}/download.benchmark.tsv"
+        localrule: True
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=500,
+            runtime=30,
+        params:
+            settings=settings(
+                "download", lambda study, wildcards, data=data: {"url": data.url, "sha256": data.sha256}
+            ),
+        script:
+            "../../scripts/download.py"
+
+
+rule simulate:
+    """Let agents play the task, and write what they did as raw files."""
+    output:
+        **tables("simulate"),
+        raw="results/{study}/simulated_raw.zip",
+    log:
+        "logs/{study}/simulate.log",
+    benchmark:
+        "logs/{study}/simulate.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "simulate",
+            lambda study, _: {"task": study.task, "data": study.data},
+            lambda study, _: [study.simulated_model],
+            files=[ROOT / "resources/weather_patterns.csv"],
+        ),
+    script:
+        "../../scripts/simulate.py"
+
+
+rule prepare:
+    """Read and decode the files, score each subject, and apply the exclusions."""
+    input:
+        of_study(raw_input),
+    output:
+        **{f"typed_{name}": path for name, path in PREPARED.items()},
+        **tables("prepare"),
+    log:
+        "logs/{study}/prepare.log",
+    benchmark:
+        "logs/{study}/prepare.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(2000, 5),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "prepare",
+            lambda study, wildcards: {
+                "task": study.task,
+                "data": files_of(study, wildcards),
+                "digest": raw_digest(wildcards.study),
+                "design": study.design,
+                "exclusions": study.exclusions,
+                "sample_size": study.sample_size,
+            },
+        ),
+    script:
+        "../../scripts/prepare.py"

@@ -1,0 +1,153 @@
+# Bayesian fits of whole samples, their checks, and their comparison.
+
+
+rule compile_stan:
+    """Build a learner's program once, for all studies."""
+    output:
+        executable="results/_stan/{learner}",
+    log:
+        "logs/_stan/{learner}.log",
+    benchmark:
+        "logs/_stan/{learner}.benchmark.tsv"
+    priority: 10
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(4000),
+        runtime=scaled(20),
+    params:
+        settings=settings(
+            "compile_stan",
+            lambda _, wildcards: {
+                "program": wildcards.learner,
+                "sources": code_digest(
+                    ROOT / f"stan/{wildcards.learner}.stan", *ROOT.glob("stan/include/*")
+                ),
+            },
+        ),
+    script:
+        "../../scripts/compile_stan.py"
+
+
+rule fit:
+    """Sample one model on one sample, and once more with greater effort if it does not converge."""
+    input:
+        **PREPARED,
+        program=of_study(stan_program),
+    output:
+        posterior=POSTERIOR,
+    log:
+        "logs/{study}/fit/{sample}/{model}.log",
+    benchmark:
+        "logs/{study}/fit/{sample}/{model}.benchmark.tsv"
+    priority: 5
+    conda:
+        ENVIRONMENT
+    threads: of_study(fit_threads)
+    resources:
+        mem_mb=scaled(1500, 25, sampling_effort),
+        runtime=scaled(20, 1, sampling_effort),
+    params:
+        settings=settings(
+            "fit",
+            lambda study, wildcards: {
+                "regression": study.fits[wildcards.model].regression,
+                "priors": study.hierarchical.priors,
+                "sampler": study.hierarchical.sampler,
+            },
+            fitted_model,
+        ),
+    script:
+        "../../scripts/fit.py"
+
+
+rule summarise_fit:
+    """Parameter tables, diagnostics, and each subject's WAIC and LOO."""
+    input:
+        **PREPARED,
+        posterior=POSTERIOR,
+    output:
+        **per_fit("population", "population_draws", "subject_parameters", "fits", "elpd"),
+    log:
+        "logs/{study}/summarise_fit/{sample}/{model}.log",
+    benchmark:
+        "logs/{study}/summarise_fit/{sample}/{model}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1500, 10, sampling_effort),
+        runtime=scaled(10, 0.05),
+    params:
+        settings=settings("summarise_fit", models=fitted_model),
+    script:
+        "../../scripts/summarise_fit.py"
+
+
+rule check_fit:
+    """One-step-ahead agreement, free-running play, and regressors."""
+    input:
+        **PREPARED,
+        posterior=POSTERIOR,
+    output:
+        **per_fit("agreement", "free_play", "example_trace"),
+        regressors="results/{study}/regressors/{sample}/{model}.csv",
+    log:
+        "logs/{study}/check_fit/{sample}/{model}.log",
+    benchmark:
+        "logs/{study}/check_fit/{sample}/{model}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1500, 10, sampling_effort),
+        runtime=scaled(10, 0.05),
+    params:
+        settings=settings("check_fit", models=fitted_model),
+    script:
+        "../../scripts/check_fit.py"
+
+
+rule compare_fits:
+    """Join the fits' tables, and rank the models."""
+    input:
+        **{
+            name: every_fit(name)
+            for name in ("population", "population_draws", "subject_parameters", "fits", "elpd")
+        },
+    output:
+        **tables("compare_fits"),
+    log:
+        "logs/{study}/compare_fits.log",
+    benchmark:
+        "logs/{study}/compare_fits.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("compare_fits"),
+    script:
+        "../../scripts/compare_fits.py"
+
+
+rule join_checks:
+    """Join the fits' checks."""
+    input:
+        **{name: every_fit(name) for name in STAGES["join_checks"]},
+    output:
+        **tables("join_checks"),
+    log:
+        "logs/{study}/join_checks.log",
+    benchmark:
+        "logs/{study}/join_checks.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("join"),
+    script:
+        "../../scripts/join.py"

@@ -1,0 +1,118 @@
+# Fits to each sequence, and selection among the models.
+
+
+rule fit_family:
+    """Optimum and evidence for every sequence. The optima of nested models are among the starting points."""
+    input:
+        **PREPARED,
+        nested=family_fits(nested_models),
+    output:
+        fits=PER_FAMILY,
+    log:
+        "logs/{study}/fit_family/{family}.log",
+    benchmark:
+        "logs/{study}/fit_family/{family}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.5),
+    params:
+        settings=settings(
+            "fit_family", lambda study, wildcards: {"nested": nested_models(study, wildcards)}, family_models
+        ),
+    script:
+        "../../scripts/fit_family.py"
+
+
+rule ml_fits:
+    """Join the families, and test nested models against each other."""
+    input:
+        **PREPARED,
+        families=family_fits(separate_models),
+    output:
+        **tables("ml_fits"),
+    log:
+        "logs/{study}/ml_fits.log",
+    benchmark:
+        "logs/{study}/ml_fits.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 10),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("ml_fits", models=separate_models),
+    script:
+        "../../scripts/ml_fits.py"
+
+
+rule select_models:
+    """Random-effects selection: stepwise, by size, and as the user lists."""
+    input:
+        subjects=PREPARED["subjects"],
+        fits=table("ml_fits"),
+    output:
+        **tables("select_models"),
+    log:
+        "logs/{study}/select_models.log",
+    benchmark:
+        "logs/{study}/select_models.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 10),
+        runtime=scaled(15, 0.2),
+    params:
+        settings=settings("select_models", lambda study, _: {"selection": study.selection}, separate_models),
+    script:
+        "../../scripts/select_models.py"
+
+
+rule check_selected:
+    """What the selected model predicts."""
+    input:
+        unpack(of_study(selected)),
+        **PREPARED,
+    output:
+        **tables("check_selected"),
+    log:
+        "logs/{study}/check_selected.log",
+    benchmark:
+        "logs/{study}/check_selected.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("check_selected", models=separate_models),
+    script:
+        "../../scripts/check_selected.py"
+
+
+rule ml_regressors:
+    """Trial-by-trial values of any maximum-likelihood model, on request."""
+    input:
+        **PREPARED,
+        fits=table("ml_fits"),
+    output:
+        regressors="results/{study}/regressors/maximum_likelihood/{model}.csv",
+    log:
+        "logs/{study}/ml_regressors/{model}.log",
+    benchmark:
+        "logs/{study}/ml_regressors/{model}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "ml_regressors",
+            models=lambda study, wildcards: [
+                {model.name: model for model in study.separate_models}[wildcards.model]
+            ],
+        ),
+    script:
+        "../../scripts/ml_regressors.py"

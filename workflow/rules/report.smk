@@ -1,0 +1,148 @@
+# Provenance and pages.
+
+
+rule provenance:
+    """Input checksums, the resolved config, the seed and versions."""
+    input:
+        PREPARED["trials"],
+    output:
+        record=report(
+            "results/{study}/provenance.json", caption="../report/provenance.rst", category="{study}"
+        ),
+    log:
+        "logs/{study}/provenance.log",
+    benchmark:
+        "logs/{study}/provenance.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "provenance",
+            lambda study, wildcards: {
+                "config": CONFIG.model_dump(
+                    mode="json", include={"seed": True, "engine": True, "studies": {wildcards.study}}
+                ),
+                "data": files_of(study, wildcards),
+                "everything": code_digest(*PACKAGE.rglob("*.py"), *ROOT.glob("stan/**/*.stan")),
+            },
+        ),
+    script:
+        "../../scripts/provenance.py"
+
+
+rule reproduction:
+    """A thesis's printed numbers beside ours."""
+    input:
+        **{
+            name: table(name)
+            for name in (
+                "subjects", "demographics",
+                "navon",
+                "covariate_ranking",
+                "model_comparison",
+                "population",
+                "parameter_correlations",
+            )
+        },
+    output:
+        **tables("reproduction"),
+    log:
+        "logs/{study}/reproduction.log",
+    benchmark:
+        "logs/{study}/reproduction.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("reproduction", files=sorted(ROOT.glob("resources/wolpe2022_*"))),
+    script:
+        "../../scripts/reproduction.py"
+
+
+rule study_report:
+    """The study's page, the same without individuals, and its figures."""
+    input:
+        unpack(of_study(report_inputs)),
+        provenance="results/{study}/provenance.json",
+    output:
+        page=report("results/{study}/report.html", caption="../report/page.rst", category="{study}"),
+        summary="results/{study}/summary.html",
+        figures=report(
+            directory("results/{study}/figures"),
+            patterns=["{figure}.svg"],
+            caption="../report/figure.rst",
+            category="{study}",
+            subcategory="Figures",
+        ),
+    log:
+        "logs/{study}/report.log",
+    benchmark:
+        "logs/{study}/report.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(2000, 10),
+        runtime=scaled(15, 0.05),
+    params:
+        settings=settings("study_report", files=TEMPLATES),
+    script:
+        "../../scripts/study_report.py"
+
+
+rule calibration_report:
+    """Rank plots and their verdicts."""
+    input:
+        **tables("calibration"),
+    output:
+        page="results/{study}/calibration.html",
+    log:
+        "logs/{study}/calibration_report.log",
+    benchmark:
+        "logs/{study}/calibration_report.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("calibration_report", files=TEMPLATES),
+    script:
+        "../../scripts/calibration_report.py"
+
+
+rule index:
+    """Link the studies' pages."""
+    input:
+        expand("results/{study}/report.html", study=STUDIES),
+    output:
+        page="results/index.html",
+    log:
+        "logs/index.log",
+    benchmark:
+        "logs/index.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        settings=settings(
+            "index",
+            lambda *_: {
+                "studies": {
+                    name: (study.report.title or name, study.data.format == "simulated")
+                    for name, study in STUDIES.items()
+                }
+            },
+            files=TEMPLATES,
+        ),
+    script:
+        "../../scripts/index.py"

@@ -1,0 +1,231 @@
+# Simulation studies. Each job runs a chunk of replicates, and each replicate has its own seed.
+
+
+rule recover_hierarchical:
+    """Simulate from a fitted population on the study's trials, and refit."""
+    input:
+        **PREPARED,
+        posterior=of_study(first_sample),
+    output:
+        points="results/{study}/work/recovery/hierarchical/{model}/{chunk}.parquet",
+    log:
+        "logs/{study}/recovery/hierarchical/{model}/{chunk}.log",
+    benchmark:
+        "logs/{study}/recovery/hierarchical/{model}/{chunk}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1500, 10, sampling_effort),
+        runtime=scaled(20, 0.1, chunk_size),
+    params:
+        settings=settings(
+            "recover_hierarchical",
+            lambda study, _: {
+                "recovery": unchunked(study.recovery),
+                "priors": study.hierarchical.priors,
+                "sample": study.hierarchical.samples[0],
+            },
+            fitted_model,
+        ),
+    script:
+        "../../scripts/recover_hierarchical.py"
+
+
+rule recover_selected:
+    """The same for the selected maximum-likelihood model."""
+    input:
+        unpack(of_study(selected)),
+        **PREPARED,
+    output:
+        points="results/{study}/work/recovery/selected/{chunk}.parquet",
+    log:
+        "logs/{study}/recovery/selected/{chunk}.log",
+    benchmark:
+        "logs/{study}/recovery/selected/{chunk}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02, chunk_size),
+    params:
+        settings=settings(
+            "recover_selected", lambda study, _: {"recovery": unchunked(study.recovery)}, separate_models
+        ),
+    script:
+        "../../scripts/recover_selected.py"
+
+
+rule recover_models:
+    """Simulate from each model, and fit them all."""
+    input:
+        **PREPARED,
+        fits=table("ml_fits"),
+    output:
+        picks="results/{study}/work/model_recovery/all/{chunk}.parquet",
+    log:
+        "logs/{study}/model_recovery/{chunk}.log",
+    benchmark:
+        "logs/{study}/model_recovery/{chunk}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(30, 1, chunk_size),
+    params:
+        settings=settings(
+            "recover_models",
+            lambda study, _: {"source": study.model_recovery.source},
+            lambda study, _: resolve(study.model_recovery.models, study.models),
+        ),
+    script:
+        "../../scripts/recover_models.py"
+
+
+rule calibrate:
+    """Simulate from the prior, fit, and rank the truth among the draws."""
+    input:
+        **PREPARED,
+        program=of_study(stan_program),
+    output:
+        ranks="results/{study}/work/calibration/{model}/{chunk}.parquet",
+    log:
+        "logs/{study}/calibration/{model}/{chunk}.log",
+    benchmark:
+        "logs/{study}/calibration/{model}/{chunk}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(60),
+    params:
+        settings=settings(
+            "calibrate",
+            lambda study, _: {
+                "calibration": unchunked(study.calibration),
+                "priors": study.hierarchical.priors,
+            },
+            fitted_model,
+        ),
+    script:
+        "../../scripts/calibrate.py"
+
+
+rule simulate_power:
+    """Simulate two groups, fit them, and test the difference."""
+    input:
+        **PREPARED,
+    output:
+        tests="results/{study}/work/power/all/{chunk}.parquet",
+    log:
+        "logs/{study}/power/{chunk}.log",
+    benchmark:
+        "logs/{study}/power/{chunk}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(30),
+    params:
+        settings=settings(
+            "simulate_power",
+            lambda study, _: {"power": unchunked(study.power)},
+            lambda study, _: [study.models[study.power.model]],
+        ),
+    script:
+        "../../scripts/simulate_power.py"
+
+
+rule summarise_recovery:
+    """Join the replicates of recovery."""
+    input:
+        chunks=chunk_files("recovery"),
+    output:
+        **tables("recovery"),
+    log:
+        "logs/{study}/recovery.log",
+    benchmark:
+        "logs/{study}/recovery.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "summarise_replicates", lambda study, _: {"kind": "recovery", "section": study.recovery}
+        ),
+    script:
+        "../../scripts/summarise_replicates.py"
+
+
+use rule summarise_recovery as summarise_model_recovery with:
+    input:
+        chunks=chunk_files("model_recovery"),
+    output:
+        **tables("model_recovery"),
+    log:
+        "logs/{study}/model_recovery.log",
+    benchmark:
+        "logs/{study}/model_recovery.benchmark.tsv"
+    params:
+        settings=settings("summarise_replicates", lambda study, _: {"kind": "model_recovery"}),
+
+
+use rule summarise_recovery as summarise_calibration with:
+    input:
+        chunks=chunk_files("calibration"),
+    output:
+        **tables("calibration"),
+    log:
+        "logs/{study}/calibration.log",
+    benchmark:
+        "logs/{study}/calibration.benchmark.tsv"
+    params:
+        settings=settings("summarise_replicates", lambda study, _: {"kind": "calibration"}),
+
+
+use rule summarise_recovery as summarise_power with:
+    input:
+        chunks=chunk_files("power"),
+    output:
+        **tables("power"),
+    log:
+        "logs/{study}/power.log",
+    benchmark:
+        "logs/{study}/power.benchmark.tsv"
+    params:
+        settings=settings("summarise_replicates", lambda study, _: {"kind": "power"}),
+
+
+rule thesis_simulations:
+    """One subject, the grid, and separate fits against the hierarchical one."""
+    input:
+        **PREPARED,
+        truth=table("simulated_truth"),
+        posterior="results/{study}/posteriors/all/single_rate.nc",
+    output:
+        **tables("thesis_simulations"),
+    log:
+        "logs/{study}/thesis_simulations.log",
+    benchmark:
+        "logs/{study}/thesis_simulations.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(20),
+    params:
+        settings=settings(
+            "thesis_simulations",
+            lambda study, _: {"data": study.data},
+            lambda study, _: [study.simulated_model],
+        ),
+    script:
+        "../../scripts/thesis_simulations.py"
+
+
+rule calibration:
+    """Opt-in: calibrate every hierarchical model."""
+    input:
+        [f"results/{name}/calibration.html" for name, study in STUDIES.items() if study.plain_fits],

@@ -1,0 +1,150 @@
+# Behaviour, groups and covariates.
+
+
+rule behaviour:
+    """Who took part, and how they learnt."""
+    input:
+        **PREPARED,
+    output:
+        **tables("behaviour"),
+    log:
+        "logs/{study}/behaviour.log",
+    benchmark:
+        "logs/{study}/behaviour.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "behaviour",
+            lambda study, _: {"block": study.groups.block, "samples": study.hierarchical.samples},
+        ),
+    script:
+        "../../scripts/behaviour.py"
+
+
+rule group_tests:
+    """Behaviour and the selected model's estimates, between groups and conditions."""
+    input:
+        unpack(of_study(selected)),
+        **PREPARED,
+    output:
+        **tables("group_tests"),
+    log:
+        "logs/{study}/group_tests.log",
+    benchmark:
+        "logs/{study}/group_tests.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings(
+            "group_tests", lambda study, _: {"groups": study.groups}, lambda study, _: study.separate_models
+        ),
+    script:
+        "../../scripts/group_tests.py"
+
+
+rule reliability:
+    """Test-retest reliability, for subjects with two sessions."""
+    input:
+        unpack(of_study(selected)),
+        **PREPARED,
+    output:
+        **tables("reliability"),
+    log:
+        "logs/{study}/reliability.log",
+    benchmark:
+        "logs/{study}/reliability.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.1),
+    params:
+        settings=settings(
+            "reliability",
+            lambda study, _: {"hierarchical": study.plain_fits},
+            lambda study, _: [
+                *study.separate_models,
+                *(study.fits[name].model for name in study.plain_fits),
+            ],
+        ),
+    script:
+        "../../scripts/reliability.py"
+
+
+rule navon:
+    """Whether the Navon task's levels may be merged."""
+    input:
+        subjects=PREPARED["subjects"],
+    output:
+        **tables("navon"),
+    log:
+        "logs/{study}/navon.log",
+    benchmark:
+        "logs/{study}/navon.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("navon"),
+    script:
+        "../../scripts/navon.py"
+
+
+rule rank_covariates:
+    """Covariates against accuracy."""
+    input:
+        subjects=PREPARED["subjects"],
+    output:
+        **tables("rank_covariates"),
+    log:
+        "logs/{study}/rank_covariates.log",
+    benchmark:
+        "logs/{study}/rank_covariates.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.02),
+    params:
+        settings=settings("rank_covariates", lambda study, _: {"names": study.covariates.rank}),
+    script:
+        "../../scripts/rank_covariates.py"
+
+
+rule relate_parameters:
+    """Subjects' parameters against covariates: correlations and GAMs."""
+    input:
+        subjects=PREPARED["subjects"],
+        parameters=table("subject_parameters"),
+    output:
+        **tables("relate_parameters"),
+    log:
+        "logs/{study}/relate_parameters.log",
+    benchmark:
+        "logs/{study}/relate_parameters.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(10, 0.1),
+    params:
+        settings=settings(
+            "relate_parameters",
+            lambda study, _: {
+                "covariates": study.covariates,
+                "plain": study.plain_fits,
+                "sample": study.hierarchical.samples[0],
+            },
+        ),
+    script:
+        "../../scripts/relate_parameters.py"
