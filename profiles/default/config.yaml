@@ -3,3 +3,5 @@ keep-going: true
 rerun-incomplete: true
 # The default scheduler solves an integer program before each batch, which takes longer than many jobs.
 scheduler: greedy
+# Code is tracked by a digest among each job's params. Snakemake's own trigger would rerun after every checkout.
+rerun-triggers: [mtime, params, input]

@@ -2,12 +2,13 @@
 
 import ast
 import hashlib
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from trialwise.errors import InputError
-from trialwise.paths import PACKAGE
+from trialwise.paths import PACKAGE, ROOT
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import checksums
 
@@ -58,3 +59,9 @@ def data_digest(data: Files) -> str:
         return digest(f"{name}{value}".encode() for name, value in input_checksums(data).items())
     except InputError:
         return "unreadable"  # the job then reports why, and other studies carry on
+
+
+def stan_digest(learner: str) -> str:
+    """A built program depends on its sources, and on the CmdStan whose libraries it loads."""
+    sources = code_digest(ROOT / f"stan/{learner}.stan", *ROOT.glob("stan/include/*"))
+    return digest([sources.encode(), os.environ.get("CMDSTAN", "").encode()])

@@ -22,17 +22,21 @@ TEXT = [
 FORMULA = r"^(?=[=+\-@\t\r'])"
 
 
-def write_table(table: pd.DataFrame, path: str | Path) -> None:
-    if Path(path).suffix == ".parquet":
-        table.to_parquet(path, index=False)
-        return
+def as_csv(table: pd.DataFrame) -> str:
     table = table.infer_objects()
     text = table.select_dtypes(["string", "category"]).astype("string")
     safe = table.assign(
         **{name: values.str.replace(FORMULA, "'", regex=True) for name, values in text.items()}
     )
     safe.columns = safe.columns.astype(str).str.replace(FORMULA, "'", regex=True)
-    safe.to_csv(path, index=False, float_format="%.10g")
+    return safe.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    if Path(path).suffix == ".parquet":
+        table.to_parquet(path, index=False)
+    else:
+        Path(path).write_text(as_csv(table), encoding="utf-8")
 
 
 def read_table(path: str | Path) -> pd.DataFrame:

@@ -16,15 +16,7 @@ rule compile_stan:
         mem_mb=scaled(4000),
         runtime=scaled(20),
     params:
-        settings=settings(
-            "compile_stan",
-            lambda _, wildcards: {
-                "program": wildcards.learner,
-                "sources": code_digest(
-                    ROOT / f"stan/{wildcards.learner}.stan", *ROOT.glob("stan/include/*")
-                ),
-            },
-        ),
+        settings=settings("compile_stan", lambda _, wildcards: {"sources": stan_digest(wildcards.learner)}),
     script:
         "../../scripts/compile_stan.py"
 

@@ -7,6 +7,7 @@ from natsort import natsorted
 
 from trialwise.errors import InputError
 from trialwise.inference.settings import Regression
+from trialwise.tasks.columns import SEQUENCE
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,14 @@ class Column:
     baseline: float = 0
     """The column's value at the reference level, or at the covariate's mean."""
     missing: int = 0
+
+
+def sequence_rows(trials: pd.DataFrame, subjects: pd.DataFrame | None) -> pd.DataFrame:
+    """Each sequence, with its condition and its subject's covariates."""
+    rows = trials.drop_duplicates(SEQUENCE).filter([*SEQUENCE, "condition"]).reset_index(drop=True)
+    return (
+        rows if subjects is None else rows.merge(subjects, on="subject", how="left", validate="many_to_one")
+    )
 
 
 def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame, pd.DataFrame]:

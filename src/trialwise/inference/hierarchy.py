@@ -10,7 +10,7 @@ from natsort import natsorted
 from trialwise.errors import InputError
 from trialwise.inference import density
 from trialwise.inference.approximation import Approximation, approximate, match_moments
-from trialwise.inference.design import regressors
+from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
 from trialwise.models.compiled import kernels
@@ -29,9 +29,7 @@ class Hierarchy:
     ) -> None:
         self.agent, model = agent, agent.model
         regression = regression or Regression(model=model.name)
-        rows = agent.trials.drop_duplicates(SEQUENCE).filter([*SEQUENCE, "condition"]).reset_index(drop=True)
-        if subjects is not None:
-            rows = rows.merge(subjects, on="subject", how="left", validate="many_to_one")
+        rows = sequence_rows(agent.trials, subjects)
         subject = pd.factorize(rows["subject"])[0]
         people = rows.drop_duplicates("subject")
         if regression.sigma_by_group and ("group" not in people or people["group"].isna().any()):

@@ -150,7 +150,7 @@ def select(grid: Grid, wanted: dict[str, str], file: str) -> pd.DataFrame:
         same = [i for i, other in enumerate(names) if other == key(name)]
         if (
             len(same) > 1
-            and len({tuple(row[i : i + 1] and row[i] or "" for _, row in grid.rows) for i in same}) > 1
+            and len({tuple((row[i : i + 1] and row[i]) or "" for _, row in grid.rows) for i in same}) > 1
         ):
             raise InputError(f"has {len(same)} different columns called '{name}'. Rename all but one.")
         positions[role] = same[0]

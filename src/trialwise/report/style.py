@@ -66,7 +66,7 @@ def dots(axis: Axes, x: Any, y: Any, **style: Any) -> None:
         "alpha": 0.7 if len(x) < 500 else 0.35,
         "linewidths": 0,
     }
-    axis.scatter(x, y, rasterized=len(x) > 1000, **usual | style)
+    axis.scatter(x, y, **usual | {"rasterized": len(x) > 1000} | style)
 
 
 def diagonal(axis: Axes, values: pd.Series) -> None:

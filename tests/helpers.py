@@ -1,0 +1,66 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import yaml
+
+from trialwise.models.catalogue import catalogue
+from trialwise.models.declarations import LEARNERS, Family
+from trialwise.paths import ROOT
+from trialwise.simulation.cohort import simulate_cohort
+from trialwise.simulation.settings import Simulated
+from trialwise.storage import read_table
+
+EVERY_PART = Family(parameters=[name for name, p in LEARNERS["cue"].parameters.items() if not p.slots])
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def cohort(task, model, rng, subjects=6, parameters={}, **settings):
+    """Simulated trials and truth, without the detour through raw files."""
+    model = catalogue(task)[model] if isinstance(model, str) else model
+    groups = {"simulated": {"subjects": subjects, "parameters": parameters}}
+    return simulate_cohort(
+        task, model, Simulated(**{"format": "simulated", "groups": groups} | settings), rng
+    )
+
+
+class Project:
+    """A user's folder, in which the workflow runs."""
+
+    def __init__(self, folder, root=ROOT):
+        self.folder, self.root, self.output = folder, root, ""
+
+    def configure(self, config):
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+
+    def start(self, *arguments, cores=2, **options):
+        command = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "--configfile",
+            "config.yaml",
+            "--cores",
+            str(cores),
+            "-s",
+            self.root / "Snakefile",
+        ]
+        environment = os.environ | {"PYTHONPATH": str(self.root / "src")}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen([*command, *arguments], cwd=self.folder, env=environment, **pipes, **options)
+
+    def run(self, *arguments, fails=False, cores=2):
+        """The number of jobs of each rule."""
+        process = self.start(*arguments, cores=cores)
+        self.output = process.communicate()[0]
+        assert bool(process.returncode) == fails, self.output[-5000:]
+        return dict(Counter(re.findall(r"^(?:local)?rule (\w+):$", self.output, re.MULTILINE)))
+
+    def table(self, study, name):
+        return read_table(self.folder / f"results/{study}/tables/{name}.csv")

@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import cohort
+from scipy.special import logsumexp
+
+from trialwise.inference.separate import fit_model, fit_models
+from trialwise.models.agent import Agent
+from trialwise.models.catalogue import catalogue, resolve
+from trialwise.models.nesting import contains
+
+WEATHER = catalogue("wpt")
+
+
+def test_reference_optima_and_evidence(shared, parkinson, rng):
+    reference = pd.read_csv(shared / "reference/wpt_best_fits.csv", dtype={"session": str})
+    fits = fit_models(resolve(reference["model"].unique(), WEATHER), parkinson.trials, rng)
+    both = reference.merge(fits, on=["subject", "session", "model"], suffixes=("_reference", ""))
+    assert len(both) == 48 * 19
+    assert (both["log_lik"] > both["log_lik_reference"] - 0.01).all()
+    assert (both["log_evidence"] - both["log_evidence_reference"]).abs().max() < 0.05
+    assert fits.query("n_parameters == 2").groupby("model")["log_evidence"].sum().idxmax() == "pos-t2"
+
+
+def test_a_nested_model_never_fits_better(rng):
+    models = [model for model in WEATHER.values() if model.type in (4, None)]
+    trials, _ = cohort(
+        "wpt", "single-t4", rng, subjects=8, trials=40, parameters={"beta": {"uniform": [0, 3]}}
+    )
+    heights = fit_models(models, trials, None).pivot(index="subject", columns="model", values="log_lik")
+    pairs = [(small.name, large.name) for small in models for large in models if contains(large, small)]
+    assert len(pairs) > 30
+    assert all((heights[large] >= heights[small] - 1e-9).all() for small, large in pairs)
+
+
+def test_criteria_against_a_grid_and_their_definitions(rng):
+    model = catalogue("wcst")["single_rate"]
+    trials, truth = cohort("wcst", model, rng, subjects=3, trials=1500, parameters={"alpha": 0.4, "beta": 4})
+    fits, axis = fit_model(model, trials, rng), (np.arange(200) + 0.5) / 200
+    grid = np.stack(np.meshgrid(axis, 10 * axis), axis=-1).reshape(-1, 1, 2).repeat(3, axis=1)
+    evidence = logsumexp(Agent(model, trials).log_likelihood(grid), axis=0) - np.log(len(grid))
+    np.testing.assert_allclose(fits["log_evidence"], evidence, atol=0.03)
+    np.testing.assert_allclose(fits["laplace"], evidence, atol=0.05)
+    np.testing.assert_allclose(fits["bic"], fits["log_lik"] - np.log(fits["n_trials"]))
+    np.testing.assert_allclose(fits["pseudo_r2"], 1 - fits["log_lik"] / (fits["n_trials"] * np.log(1 / 3)))
+    assert ((fits["alpha"] - truth["alpha"]).abs() < 4 * fits["alpha_se"]).all()
+
+
+def test_an_undetermined_parameter_falls_back_to_bic(rng):
+    trials, _ = cohort("wpt", "pos-t2", rng)
+    fits = fit_model(WEATHER["pos_2beta-t2"], trials, rng)
+    assert fits["laplace_failed"].all()
+    assert fits["laplace"].tolist() == pytest.approx(fits["bic"].tolist())

@@ -1,0 +1,74 @@
+"""Each learner exists in Python and in Stan. These tests hold the two equal."""
+
+from functools import cache
+
+import cmdstanpy
+import numpy as np
+import pytest
+from helpers import EVERY_PART, cohort
+
+import trialwise
+from trialwise.analysis.summaries import population
+from trialwise.api import stan_program
+from trialwise.inference.engines.stan import stan_data, stan_values
+from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.settings import Prior, Regression
+from trialwise.models.agent import Agent
+from trialwise.models.catalogue import catalogue
+from trialwise.tasks.columns import KEYS
+
+CASES = [
+    (task, model)
+    for task in ("wcst", "bandit", "wpt")
+    for model in catalogue(task, {"full": EVERY_PART} if task == "wpt" else {}, hierarchical=True).values()
+    if model.ranges
+]
+
+
+@cache
+def awkward_data(task):
+    """Uneven lengths, misses, two sessions, and cards that match on several dimensions."""
+    rng = np.random.default_rng(0)
+    trials, truth = cohort(task, next(iter(catalogue(task))), rng, subjects=7, trials=20, missed=0.2)
+    if task == "wcst":
+        trials[KEYS] = rng.integers(1, 5, (len(trials), 3))
+        trials["choice"] = trials[KEYS[0]].where(trials["scored"])
+    second = trials["trial"] > 12
+    trials = trials.assign(session=np.where(second, "2", "1"), condition=np.where(second, "on", "off"))
+    return trials, truth.assign(group=list("aaabbbb"), age=[20, 30, None, 50, 41, 33, 60])[
+        ["subject", "group", "age"]
+    ]
+
+
+@pytest.mark.parametrize(("task", "model"), CASES, ids=[f"{task}-{model.name}" for task, model in CASES])
+def test_density_and_gradient_are_equal(task, model, rng):
+    trials, subjects = awkward_data(task)
+    regression = Regression(model=model.name, covariates=["age", "group", "condition"], sigma_by_group=True)
+    hierarchy = Hierarchy(
+        Agent(model, trials), subjects, regression, {"all": Prior(mu_mean=-0.3, sigma_sd=1.5)}
+    )
+    program, ours = cmdstanpy.CmdStanModel(exe_file=stan_program(model.learner)), hierarchy.log_density()
+    offsets = []
+    for point in rng.normal(0, 0.4, (2, hierarchy.size)):
+        theirs = program.log_prob(
+            stan_values(hierarchy, point), stan_data(hierarchy), sig_figs=17
+        ).to_numpy()[0]
+        value, gradient = ours(point)
+        np.testing.assert_allclose(gradient, theirs[1:], rtol=1e-7, atol=1e-7)
+        offsets.append(value - theirs[0])
+    np.testing.assert_allclose(offsets, 0, atol=1e-7)
+
+
+def test_both_engines_give_the_same_posterior():
+    data = trialwise.simulate("wcst", "single_rate", subjects=15, trials=60)
+    regression = {"covariates": ["corsi_span"]}
+    fits = [
+        trialwise.fit(data, "single_rate", engine=engine, regression=regression).tree
+        for engine in ("stan", "nutpie")
+    ]
+    assert [fit.attrs["engine"] for fit in fits] == ["stan", "nutpie"]
+    stan, nutpie = (population(fit["posterior"].to_dataset()) for fit in fits)
+    error = np.hypot(stan["sd"] / np.sqrt(stan["ess_bulk"]), nutpie["sd"] / np.sqrt(nutpie["ess_bulk"]))
+    assert ((stan["mean"] - nutpie["mean"]).abs() < 4 * error).all()
+    subjects = [fit["posterior"]["theta"].mean(["chain", "draw"]) / fit["posterior"]["width"] for fit in fits]
+    assert abs(subjects[0] - subjects[1]).max() < 0.02

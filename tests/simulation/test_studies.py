@@ -1,0 +1,84 @@
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import cohort
+
+from trialwise.inference.flat import sample_flat
+from trialwise.inference.settings import Sampler
+from trialwise.models.agent import Agent
+from trialwise.models.catalogue import catalogue, resolve
+from trialwise.simulation import calibration, summaries
+from trialwise.simulation.model_recovery import recover_models
+from trialwise.simulation.power import experiment
+from trialwise.simulation.recovery import recover_hierarchical
+from trialwise.simulation.settings import Power, Recovery
+
+MODEL = catalogue("wcst")["single_rate"]
+
+
+def calibrated(rng, replicates):
+    agent = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=4, trials=40)[0])
+    sampler = Sampler(chains=2, warmup=150, draws=250, target_accept=0.9)
+    ranks = pd.concat(calibration.calibrate(agent, {}, sampler, rng) for _ in range(replicates))
+    return summaries.calibration(ranks)["calibration"]
+
+
+def test_calibration_passes(rng):
+    assert calibrated(rng, 60)["passed"].all()
+
+
+def test_a_broken_likelihood_fails_calibration(rng, monkeypatch):
+    def biased(model, trials):
+        return Agent(dataclasses.replace(model, fixed={"bias_colour": 0.4}), trials)
+
+    monkeypatch.setattr(calibration, "Agent", biased)
+    assert not calibrated(rng, 60)["passed"].all()
+
+
+@pytest.mark.parametrize(("trials", "poor"), [(200, False), (10, True)])
+def test_recovery_tells_long_designs_from_short_ones(trials, poor, rng):
+    agent, settings = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=60, trials=trials)[0]), Recovery()
+    population = np.zeros((1, 2)), np.full((1, 2), 0.4)
+    points = pd.concat(
+        recover_hierarchical(agent, *population, {}, settings, rng).assign(replicate=i) for i in range(3)
+    )
+    table = summaries.recovery(points, settings)["recovery"]
+    assert table["poorly_recovered"].tolist() == [poor, poor]
+    assert poor or table["coverage"].tolist() == pytest.approx([0.9, 0.9], abs=0.07)
+
+
+def test_distinct_models_are_recovered(rng):
+    models = resolve(["single_rate", "attention", "chance"], catalogue("wcst"))
+    picks = recover_models(models, cohort("wcst", MODEL, rng, subjects=20, trials=200)[0], None, rng)
+    table = summaries.model_recovery(picks)["model_recovery"].query("criterion == 'log_evidence'")
+    np.testing.assert_allclose(table.groupby("true")["confusion"].sum(), 1)
+    np.testing.assert_allclose(table.groupby("picked")["inversion"].sum(), 1)
+    assert (table.query("true == picked")["confusion"] > 0.6).all()
+
+
+def test_power_is_high_for_a_large_difference_and_low_for_none(rng):
+    settings = Power(
+        model="single_rate",
+        parameters={"beta": {"normal": [3, 0.5]}},
+        difference={"beta": 3, "alpha": 0},
+        subjects=[10],
+        trials=[150],
+    )
+    trials, _ = cohort("wcst", MODEL, rng, trials=50)
+    table = summaries.power(pd.concat(experiment(MODEL, trials, settings, rng) for _ in range(30)))["power"]
+    assert table["power"][0] < 0.2 < 0.9 < table["power"][1]
+
+
+def test_the_flat_posterior_equals_a_grid(rng):
+    agent, axis = (
+        Agent(MODEL, cohort("wcst", MODEL, rng, subjects=3, trials=40)[0]),
+        (np.arange(100) + 0.5) / 100,
+    )
+    grid = np.stack(np.meshgrid(axis, 10 * axis), axis=-1).reshape(-1, 1, 2).repeat(3, axis=1)
+    weights = np.exp(agent.log_likelihood(grid))[..., None]
+    draws = sample_flat(agent, Sampler(), rng)
+    assert (
+        np.abs(draws.mean((0, 1)) - (weights * grid).sum(0) / weights.sum(0)) < 0.15 * draws.std((0, 1))
+    ).all()
