@@ -50,7 +50,7 @@ def test_the_parameterisation_suits_both_extremes(trials, parameters, rng):
 def test_a_fit_that_does_not_converge_is_retried_once_and_marked(rng):
     data, _ = cohort("wcst", MODEL, rng)
     result = fit(Hierarchy(Agent(MODEL, data)), Sampler(chains=2, draws=20), rng)
-    assert (result.attrs["attempts"], result.attrs["converged"], result.attrs["draws"]) == (2, 0, 80)
+    assert (result.attrs["attempts"], result.attrs["converged"], result.attrs["draws"]) == (2, 0, 40)
 
 
 def regression_fit(rng, effects, count, sampler):

@@ -140,18 +140,6 @@ def natural(points: np.ndarray, arrays: tuple) -> np.ndarray:
     return theta
 
 
-def deviations(points: np.ndarray, arrays: tuple) -> np.ndarray:
-    """Each point's `sigma * z`, by subject."""
-    h = Layout(*arrays)
-    found = np.empty((len(points), len(h.group), len(h.low)))
-    for draw in range(len(points)):
-        _, sigma, z, _, _ = place(points[draw], h)
-        for i, g in enumerate(h.group):
-            for p in range(len(h.low)):
-                found[draw, i, p] = sigma[p, g] * z[p, i]
-    return found
-
-
 @cache
 def compiled(function: Any, score: Any = None) -> Any:
     return specialise(function, score.py_func.__qualname__ if score else "any", SCORE=score)

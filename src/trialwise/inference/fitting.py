@@ -56,12 +56,9 @@ def fit(
         logger.info(
             "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())
         )
-        if verdict["converged"] or attempt > retry:
+        if verdict["converged"]:
             break
-        hierarchy.learn_from(run.points)
-        sampler = sampler.harder(
-            diverged=verdict["divergences"] > 0, slow=verdict["min_ess_bulk"] < MIN_ESS / 2
-        )
+        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"])
     posterior = hierarchy.posterior(run.points)
     stats = xr.Dataset(
         {"diverging": (("chain", "draw"), run.diverging), "n_steps": (("chain", "draw"), run.steps)}

@@ -9,14 +9,12 @@ from natsort import natsorted
 
 from trialwise.errors import InputError
 from trialwise.inference import density
-from trialwise.inference.approximation import Approximation, approximate, match_moments
+from trialwise.inference.approximation import approximate
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
 from trialwise.models.compiled import kernels
 from trialwise.tasks.columns import SEQUENCE
-
-LEARNT_FROM = 500  # draws
 
 
 class Hierarchy:
@@ -88,23 +86,6 @@ class Hierarchy:
         mu += self.approximation.mu
         log_sigma += np.log(self.approximation.sigma)[:, None]
         return point
-
-    def learn_from(self, points: np.ndarray) -> None:
-        """Choose the coordinates again, from an earlier run. Unlike the grid, it knows of trade-offs."""
-        h, flat = self.layout, points.reshape(-1, self.size)
-        flat = np.ascontiguousarray(flat[:: max(len(flat) // LEARNT_FROM, 1)])
-        mu, log_sigma, gamma = self.population(flat)
-        centre = mu[:, None] + (h.x_mean * gamma[:, None]) @ np.eye(mu.shape[1])[h.affected]
-        eta = centre + density.compiled(density.deviations)(flat, tuple(h))
-        mean, variance, sigma = eta.mean(axis=0), eta.var(axis=0) + 1e-6, np.exp(log_sigma.mean(axis=0))
-        skewness = np.mean((eta - mean) ** 3, axis=0) / variance**1.5
-        h.precision[:], h.pull[:], h.skew[:] = match_moments(
-            mean, variance, skewness, centre.mean(axis=0), sigma.T[h.group]
-        )
-        uncertainty = np.stack([mu.var(axis=0), log_sigma.var(axis=0).mean(axis=1) / len(self.groups)]) + 1e-6
-        self.approximation = Approximation(
-            h.precision, h.pull, h.skew, mu.mean(axis=0), sigma.mean(axis=1), uncertainty
-        )
 
     def population(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """`mu`, `log sigma` and `gamma` of any array of points."""

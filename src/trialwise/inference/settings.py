@@ -46,11 +46,15 @@ class Sampler(Settings):
     """Draws per chain."""
     target_accept: float = Field(default=0.8, gt=0.5, lt=1)
     """Higher takes smaller steps."""
+    stretch: int = Field(default=0, ge=0, le=5)
+    """Doublings of the effort for slowly mixing models: of nutpie's trajectories, or of Stan's iterations."""
 
-    def harder(self, diverged: bool, slow: bool) -> "Sampler":
-        """Divergences call for smaller steps, and slow mixing for more draws."""
-        accept, draws = 1 - (1 - self.target_accept) / (8 if diverged else 2), self.draws * (4 if slow else 2)
-        return self.model_copy(update={"warmup": 2 * self.warmup, "draws": draws, "target_accept": accept})
+    def harder(self, shortfall: float) -> "Sampler":
+        """Smaller steps, and longer paths the further the effective sample size fell short, as a ratio."""
+        stretch = self.stretch + (shortfall > 0.5) + (shortfall > 2)
+        accept = 1 - (1 - self.target_accept) / (3 if shortfall > 2 else 5)
+        draws = max(self.draws, min(2 * self.draws, 1000))
+        return self.model_copy(update={"draws": draws, "target_accept": accept, "stretch": stretch})
 
 
 class Regression(Settings):

@@ -46,6 +46,7 @@ def sample(
         cores=threads,
         seed=int(rng.integers(1, 2**31)),
         target_accept=sampler.target_accept,
+        extra_doublings=sampler.stretch,
         save_warmup=False,
         progress_bar=False,
         progress_callback=report_progress,

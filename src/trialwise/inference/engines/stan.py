@@ -57,9 +57,10 @@ def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray
 def sample(
     hierarchy: Hierarchy, executable: Path, sampler: Sampler, rng: np.random.Generator, threads: int
 ) -> Run:
-    windows = {}
-    if sampler.warmup < LEARN_METRIC_FROM:
-        windows = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": sampler.warmup}
+    warmup, draws = sampler.warmup << min(sampler.stretch, 1), sampler.draws << sampler.stretch
+    windows: dict[str, Any] = {}
+    if warmup < LEARN_METRIC_FROM:
+        windows = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": warmup}
     began = os.times()
     with TemporaryDirectory() as folder, redirect_stdout(Progress()):
         fit = cmdstanpy.CmdStanModel(exe_file=executable.resolve()).sample(
@@ -69,8 +70,8 @@ def sample(
             seed=int(rng.integers(1, 2**31)),
             inits=[stan_values(hierarchy, hierarchy.start(rng)) for _ in range(sampler.chains)],
             inv_metric=hierarchy.variances(),
-            iter_warmup=sampler.warmup,
-            iter_sampling=sampler.draws,
+            iter_warmup=warmup,
+            iter_sampling=draws,
             adapt_delta=sampler.target_accept,
             **windows,
             output_dir=folder,
@@ -81,6 +82,6 @@ def sample(
         values, stats = fit.stan_variables(), fit.method_variables()
     values["sigma"] = np.log(values["sigma"])
     blocks = [values[name] for name in ("mu", "sigma", "gamma", "u") if name in values]
-    points = np.concatenate([block.reshape(sampler.chains, sampler.draws, -1) for block in blocks], axis=-1)
+    points = np.concatenate([block.reshape(sampler.chains, draws, -1) for block in blocks], axis=-1)
     spent = ended.children_user + ended.children_system - began.children_user - began.children_system
     return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent)

@@ -18,9 +18,10 @@ class Slots(NamedTuple):
 
 @step
 def probability(p: Slots, attention: Any, trial: Trial, option: Any) -> Any:
-    chosen = total = 0.0
-    for k in range(3):
-        weight = exp(p.consistency * log(attention[k]))
+    # Weights are relative to the first dimension's, which saves a power.
+    chosen, total = where(trial.stimulus[0] == option, 1.0, 0.0), 1.0
+    for k in range(1, 3):
+        weight = exp(p.consistency * log(attention[k] / attention[0]))
         chosen += where(trial.stimulus[k] == option, weight, 0.0)
         total += weight
     return chosen / total
@@ -35,8 +36,8 @@ def learn(p: Slots, attention: Any, trial: Trial, choice: Any, reward: Any) -> A
         total += where(matched == reward, attention[k], 0.0)
     # An error on a key that matches every dimension supports none of them, so attention stays.
     rate = where(total > 0, where(reward > 0, p.alpha_pos, p.alpha_neg), 0.0)
+    others, bonus = 0.9997 * (1 - rate), where(total > 0, 0.9997 * rate / total, 0.0)
     for k in range(3):
         matched = where(trial.stimulus[k] == choice, 1.0, 0.0)
-        signal = where(matched == reward, attention[k] / total, 0.0)
-        attention[k] = 0.9997 * (attention[k] + rate * (signal - attention[k])) + 0.0001
+        attention[k] = attention[k] * (others + where(matched == reward, bonus, 0.0)) + 0.0001
     return expected, reward - expected

@@ -30,37 +30,52 @@ def start(p: Slots, state: Any, trial: Trial) -> None:
 
 
 @step
-def key_value(state: Any, trial: Trial, key: Any) -> Any:
-    """The key's value, and the number of rules that point to it."""
-    rules = count = response = 0.0
+def uses_responses(p: Slots) -> bool:
+    return matters(p.response_alpha_pos) or matters(p.response_alpha_neg)
+
+
+@step
+def key_value(p: Slots, state: Any, trial: Trial, key: Any) -> Any:
+    """The key's value, and 1 over the number of rules that point to it."""
+    count = 0.0
     for k in range(3):
-        rules += where(trial.stimulus[k] == key, state[k], 0.0)
         count += where(trial.stimulus[k] == key, 1.0, 0.0)
-    for j in range(4):
-        response = where(key == j, state[RESPONSES + j], response)
-    return rules / count + response, count
+    share, total = 1 / count, 0.0
+    for k in range(3):
+        total += where(trial.stimulus[k] == key, share, 0.0) * state[k]
+    if uses_responses(p):
+        for j in range(4):
+            total += where(key == j, 1.0, 0.0) * state[RESPONSES + j]
+    return total, share
 
 
 @step
 def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
-    chosen, available = key_value(state, trial, option)
-    total = 0.0
-    for k in range(3):
-        rival, count = key_value(state, trial, trial.stimulus[k])
-        total += exp(p.beta * (rival - chosen)) / count  # a key that several rules share counts once
-    return where(available > 0, 1 / total, 0.0)
+    # Each rule speaks for its key, in proportion, so that a key that several share counts once.
+    first, total = key_value(p, state, trial, trial.stimulus[0])
+    chosen = where(trial.stimulus[0] == option, total, 0.0)
+    for k in range(1, 3):
+        own, share = key_value(p, state, trial, trial.stimulus[k])
+        weight = share * exp(p.beta * (own - first))
+        chosen += where(trial.stimulus[k] == option, weight, 0.0)
+        total += weight
+    return chosen / total
+
+
+@step
+def fade_and_learn(old: Any, used: Any, retain: Any, rate: Any, outcome: Any) -> Any:
+    # Arranged so that the products of parameters are shared between the values of one trial.
+    return old * where(used, retain * (1 - rate), retain) + where(used, 1.0, 0.0) * (rate * outcome)
 
 
 @step
 def learn(p: Slots, state: Any, trial: Trial, choice: Any, reward: Any) -> Any:
-    outcome, expected = 2 * reward - 1, key_value(state, trial, choice)[0]
+    outcome, expected = 2 * reward - 1, key_value(p, state, trial, choice)[0]
     rate = where(reward > 0, p.alpha_pos, p.alpha_neg)
     for k in range(3):
-        kept = state[k] * p.retain
-        state[k] = where(trial.stimulus[k] == choice, kept + rate * (outcome - kept), kept)
-    if matters(p.response_alpha_pos) or matters(p.response_alpha_neg):
+        state[k] = fade_and_learn(state[k], trial.stimulus[k] == choice, p.retain, rate, outcome)
+    if uses_responses(p):
         rate = where(reward > 0, p.response_alpha_pos, p.response_alpha_neg)
-        for j in range(4):
-            kept = state[RESPONSES + j] * p.response_retain
-            state[RESPONSES + j] = where(choice == j, kept + rate * (outcome - kept), kept)
+        for j in range(RESPONSES, RESPONSES + 4):
+            state[j] = fade_and_learn(state[j], choice == j - RESPONSES, p.response_retain, rate, outcome)
     return expected, outcome - expected
