@@ -1,6 +1,7 @@
 """The library for notebooks. Keyword arguments are the config's keys, and are checked the same way."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -62,7 +63,12 @@ def checked(task: str, data: dict[str, Any] | None = None, **sections: Any) -> S
 
 
 def load(
-    path: str | Path, task: str, format: str = "table", exclusions: dict = {}, design: dict = {}, **data: Any
+    path: str | Path,
+    task: str,
+    format: str = "table",
+    exclusions: Mapping = {},
+    design: Mapping = {},
+    **data: Any,
 ) -> Dataset:
     """Read raw files into `trials`, `subjects` and `findings`."""
     study = checked(task, {"format": format, "path": str(path), **data}, exclusions=exclusions, design=design)
@@ -73,9 +79,9 @@ def simulate(
     task: str,
     model: str,
     subjects: int = 30,
-    parameters: dict = {},
+    parameters: Mapping = {},
     seed: int = 1,
-    ranges: dict = {},
+    ranges: Mapping = {},
     **data: Any,
 ) -> Dataset:
     """A simulated cohort. Its `subjects` table has each parameter as `true_<name>`."""
@@ -109,9 +115,9 @@ def fit(
     method: Literal["hierarchical", "maximum_likelihood"] = "hierarchical",
     engine: Literal["nutpie", "stan"] = "nutpie",
     seed: int = 1,
-    regression: dict = {},
-    priors: dict = {},
-    sampler: dict = {},
+    regression: Mapping = {},
+    priors: Mapping = {},
+    sampler: Mapping = {},
     **sections: Any,
 ) -> Posterior | pd.DataFrame:
     """A `Posterior` of one model, or by maximum likelihood the `ml_fits` table of any models and families."""

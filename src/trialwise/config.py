@@ -91,6 +91,14 @@ class Study(Settings):
         return [name for name, fit in self.fits.items() if fit.regression is None]
 
     @property
+    def distinct_fits(self) -> list[str]:
+        """One fit of each base model, without covariates if there is one."""
+        first: dict[str, str] = {}
+        for name, fit in self.fits.items():
+            first.setdefault(fit.model.name, name)
+        return list(first.values())
+
+    @property
     def simulated_model(self) -> Model:
         return self.models[getattr(self.data, "model", None) or next(iter(self.models))]
 

@@ -28,7 +28,10 @@ def kind(field: dict[str, Any]) -> str:
             else f"pair of {kind(field['prefixItems'][0])}"
         )
     if field["type"] == "object":
-        return f"names to {kind(field.get('additionalProperties') or next(iter(field['patternProperties'].values())))}"
+        return (
+            "names to"
+            f" {kind(field.get('additionalProperties') or next(iter(field['patternProperties'].values())))}"
+        )
     return field["type"]
 
 

@@ -46,7 +46,7 @@ def tables_of(study: Study) -> list[str]:
         **dict.fromkeys(["ml_fits", "select_models", "check_selected"], study.separate_models),
         **dict.fromkeys(["compare_fits", "join_checks"], study.fits),
         "relate_parameters": study.plain_fits,
-        "recovery": study.recovery.replicates and (study.plain_fits or study.separate_models),
+        "recovery": study.recovery.replicates and (study.fits or study.separate_models),
         "model_recovery": study.model_recovery,
         "power": study.power,
         "calibration": False,

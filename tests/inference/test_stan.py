@@ -35,9 +35,10 @@ def awkward_data(task):
         trials["choice"] = trials[KEYS[0]].where(trials["scored"])
     second = trials["trial"] > 12
     trials = trials.assign(session=np.where(second, "2", "1"), condition=np.where(second, "on", "off"))
-    return trials, truth.assign(group=list("aaabbbb"), age=[20, 30, None, 50, 41, 33, 60])[
-        ["subject", "group", "age"]
-    ]
+    return (
+        trials,
+        truth.assign(group=list("aaabbbb"), age=[20, 30, None, 50, 41, 33, 60])[["subject", "group", "age"]],
+    )
 
 
 @pytest.mark.parametrize(("task", "model"), CASES, ids=[f"{task}-{model.name}" for task, model in CASES])

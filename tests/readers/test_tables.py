@@ -56,14 +56,16 @@ SAME = {
     "header repeated": CLEAN.replace("\nb,1", f"\n{HEADER}\nb,1"),
     "columns in another order": FRAME.iloc[:, ::-1].to_csv(index=False),
     "gaps in an unused column": FRAME.assign(note=["x", None, None, "y", None]).to_csv(index=False),
-    "unused columns of one name": pd.concat(
-        [FRAME, FRAME[["rt", "trial"]].set_axis(["x", "x"], axis=1)], axis=1
-    ).to_csv(index=False),
+    "unused columns of one name": (
+        pd.concat([FRAME, FRAME[["rt", "trial"]].set_axis(["x", "x"], axis=1)], axis=1).to_csv(index=False)
+    ),
     "NA for a miss": FRAME.to_csv(index=False, na_rep="NA"),
     "hBayesDM": {
-        "a.txt": FRAME.assign(reward=2 * FRAME["reward"] - 1)
-        .rename(columns={"subject": "subjID", "reward": "outcome"})
-        .to_csv(index=False, sep="\t")
+        "a.txt": (
+            FRAME.assign(reward=2 * FRAME["reward"] - 1)
+            .rename(columns={"subject": "subjID", "reward": "outcome"})
+            .to_csv(index=False, sep="\t")
+        )
     },
     "xlsx": {"a.xlsx": excel(startrow=2, startcol=1)},
     "parquet": {"a.parquet": FRAME.to_parquet()},

@@ -176,8 +176,8 @@ def test_one_failed_fit_does_not_cost_the_others(again):
     changed(again, "mine", hierarchical={"regressions": regressions, "sampler": FAST})
     again.run(*(f"results/mine/posteriors/all/{name}.nc" for name in regressions), fails=True, cores=1)
     assert (
-        "fit (study mine, sample all, model bad): failed. See logs/mine/fit/all/bad.log\nThe covariate 'height'"
-        in again.output
+        "fit (study mine, sample all, model bad): failed. See logs/mine/fit/all/bad.log\nThe covariate"
+        " 'height'" in again.output
     )
     assert (again.folder / "results/mine/posteriors/all/good.nc").exists()
 

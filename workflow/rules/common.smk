@@ -196,10 +196,10 @@ def chunk_files(kind):
         section = getattr(study, kind)
         if section is None:
             raise InputError(f"The study '{wildcards.study}' has no `{kind}` section.")
-        recovered = [f"hierarchical/{name}" for name in study.plain_fits] + ["selected"] * bool(
+        recovered = [f"hierarchical/{name}" for name in study.distinct_fits] + ["selected"] * bool(
             study.separate_models
         )
-        folders = {"recovery": recovered, "calibration": study.plain_fits}.get(kind, ["all"])
+        folders = {"recovery": recovered, "calibration": study.distinct_fits}.get(kind, ["all"])
         starts = range(1, section.replicates + 1, section.chunk)
         chunks = [f"{first}-{min(first + section.chunk - 1, section.replicates)}" for first in starts]
         return expand(

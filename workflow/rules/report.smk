@@ -40,7 +40,8 @@ rule reproduction:
         **{
             name: table(name)
             for name in (
-                "subjects", "demographics",
+                "subjects",
+                "demographics",
                 "navon",
                 "covariate_ranking",
                 "model_comparison",

@@ -228,4 +228,4 @@ rule thesis_simulations:
 rule calibration:
     """Opt-in: calibrate every hierarchical model."""
     input:
-        [f"results/{name}/calibration.html" for name, study in STUDIES.items() if study.plain_fits],
+        [f"results/{name}/calibration.html" for name, study in STUDIES.items() if study.fits],

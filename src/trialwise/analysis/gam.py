@@ -52,14 +52,14 @@ def permutation_p(
     rest, observed, larger = reduced.residuals(y), gain(y), 0
     for start in range(0, count, BATCH):
         shuffled = rng.permuted(np.tile(rest, (min(BATCH, count - start), 1)), axis=1)
-        larger += np.sum(gain((y - rest + shuffled).T) >= observed)
+        larger += int(np.sum(gain((y - rest + shuffled).T) >= observed))
     return (1 + larger) / (1 + count)
 
 
 def fit_gam(
     table: pd.DataFrame, target: pd.Series, permutations: int, rng: np.random.Generator
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Tests of each term and of all together, and the partial effects. A missing value stands at the median."""
+    """Tests of each term and of all, and the partial effects. A missing value stands at the median."""
     table = table.reindex(target.index).astype(float)
     missing, x, y = table.isna().sum(), table.fillna(table.median()).to_numpy(), target.to_numpy(float)
     x = (x - (centre := x.mean(axis=0))) / (spread := x.std(axis=0))

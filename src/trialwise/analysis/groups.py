@@ -109,8 +109,8 @@ def group_tests(
 ) -> pd.DataFrame:
     """Holm's correction runs over all tests of one kind."""
     levels = {*group, *([] if condition is None else condition.dropna())}
-    for measure, sides in settings.directions.items():
-        if not set(sides) <= levels:
+    for measure, named in settings.directions.items():
+        if not set(named) <= levels:
             raise InputError(f"`groups.directions.{measure}` must name two of: {', '.join(sorted(levels))}.")
     rows = []
     for measure, kind, sides in contrasts(values, group, condition):

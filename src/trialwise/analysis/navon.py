@@ -22,14 +22,14 @@ def compress(subjects: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     rows = []
     for first, second in combinations(LEVELS if len(accuracy) > 2 else [], 2):
         x, y = accuracy[first], accuracy[second]
-        row = {"first": first, "second": second, "verdict": ""} | associate(x, y, rng)
+        row: dict = {"first": first, "second": second, "verdict": ""} | associate(x, y, rng)
         row |= {"paired_p": stats.ttest_rel(x, y).pvalue, "unpaired_p": stats.ttest_ind(x, y).pvalue}
         if second == "local":
             alike = row["r"] >= MERGE_ABOVE and row["paired_p"] >= 0.05
             row["verdict"] = (
-                f"{'Merging is supported' if alike else 'Merging is not supported'}: global and local accuracy "
-                f"correlate at {row['r']:.2f}, and their means give a paired p of {row['paired_p']:.2g}. "
-                f"The rule is r of at least {MERGE_ABOVE} and p of at least 0.05."
+                f"{'Merging is supported' if alike else 'Merging is not supported'}: global and local"
+                f" accuracy correlate at {row['r']:.2f}, and their means give a paired p of"
+                f" {row['paired_p']:.2g}. The rule is r of at least {MERGE_ABOVE} and p of at least 0.05."
             )
         rows.append(row)
     return pd.DataFrame(

@@ -32,9 +32,11 @@ def relate(
             found["gam"].append(tests.assign(**labels, parameter=name))
             found["gam_effects"].append(effects.assign(**labels, parameter=name))
     tables = {
-        name: pd.concat(parts).set_index(FIT).reset_index()
-        if parts
-        else pd.DataFrame(columns=[*FIT, "covariate", "p"])
+        name: (
+            pd.concat(parts).set_index(FIT).reset_index()
+            if parts
+            else pd.DataFrame(columns=[*FIT, "covariate", "p"])
+        )
         for name, parts in found.items()
     }
     gam = tables["gam"]

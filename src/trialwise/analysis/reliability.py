@@ -45,7 +45,7 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
 
 
 def retest(trials: pd.DataFrame, models: list[Model]) -> pd.DataFrame:
-    """Of behaviour, and of each model's maximum-likelihood estimates. A hierarchy would tie the sessions together."""
+    """Of behaviour and of maximum-likelihood estimates, since a hierarchy ties the sessions together."""
     scored = trials[trials["scored"]]
     twice = trials[trials["subject"].map(scored.groupby("subject")["session"].nunique()) > 1]
     if twice.empty:

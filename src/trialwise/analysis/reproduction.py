@@ -39,9 +39,11 @@ def reproduce(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         ours=ours,
         agrees=same,
         ours_without_ties=[
-            without_ties(tables["subjects"], row["where"].partition("=")[2], row["column"])
-            if row["difference"] == "ties"
-            else np.nan
+            (
+                without_ties(tables["subjects"], row["where"].partition("=")[2], row["column"])
+                if row["difference"] == "ties"
+                else np.nan
+            )
             for row in rows
         ],
         explanation=printed["difference"].map(reasons).where(~same),

@@ -36,7 +36,7 @@ class Covariates(Settings):
     """Columns of the `subjects` table to relate to accuracy and to parameters."""
 
     rank: list[str] | None = None
-    """To rank against accuracy and correlate with parameters. By default, all that the choices do not determine."""
+    """To relate to accuracy and to parameters. By default, all that the choices do not determine."""
     gam: list[str] | None = None
     """The terms of each parameter's GAM. By default, the first six numeric ones of `rank`."""
     permutations: int = Field(default=999, ge=99, le=100_000)

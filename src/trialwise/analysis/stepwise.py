@@ -23,7 +23,8 @@ def by_family(models: list[Model]) -> Candidates:
 def stepwise(models: list[Model], compare: Compare, settings: Selection) -> pd.DataFrame:
     """A row per decision. The last row's `chosen` is the selected model."""
     learners = [model for model in models if model.ranges]
-    families, steps = by_family(learners), []
+    families = by_family(learners)
+    steps: list[dict] = []
 
     def decide(title: str, candidates: Candidates, what: str) -> tuple[str, bool]:
         if len(candidates) == 1:

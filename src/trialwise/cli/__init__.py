@@ -24,7 +24,7 @@ def snakemake(*arguments: str | Path) -> None:
     given = [str(argument) for argument in arguments]
     if (
         "--profile" in given[:-1]
-        and given[(at := given.index("--profile") + 1)] == "slurm"
+        and given[at := given.index("--profile") + 1] == "slurm"
         and not Path("slurm").exists()
     ):
         given[at] = str(ROOT / "profiles/slurm")

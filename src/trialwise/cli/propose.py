@@ -20,7 +20,10 @@ HINTS = {
     "condition": r"condition|med|medication|drug",
 }
 ANALYSES = {
-    "wcst": "hierarchical:\n      models: [single_rate, dual_rate, attention]  # also: rule_bias, category, parallel",
+    "wcst": (
+        "hierarchical:\n      models: [single_rate, dual_rate, attention]  # also: rule_bias, category,"
+        " parallel"
+    ),
     "bandit": "hierarchical:\n      models: [single_rate, dual_rate]",
     "wpt": "maximum_likelihood:\n      models: [all]  # or families and models, such as [pos, pos_neg-t2]",
 }

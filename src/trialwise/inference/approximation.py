@@ -34,7 +34,7 @@ class Approximation(NamedTuple):
 def propose(
     mean: np.ndarray, covariance: np.ndarray, mu: np.ndarray, sigma: np.ndarray, normal: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Subjects x parameters x points, and their log density. Half are near the subject, and half from the population."""
+    """Subjects x parameters x points, half of them from the population, and their log density."""
     root, half = np.linalg.cholesky(1.5 * covariance), normal.shape[1] // 2
     wide = np.broadcast_to((mu + 1.2 * sigma * normal[:, half:].T).T, (*mean.shape, half))
     eta = np.concatenate([mean[..., None] + root @ normal[:, :half], wide], axis=-1)

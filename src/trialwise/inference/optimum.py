@@ -23,7 +23,8 @@ def screen(dimensions: int) -> np.ndarray:
 
 def promising(points: np.ndarray, heights: np.ndarray, count: int, apart: float) -> np.ndarray:
     """The highest points that are not near a higher one."""
-    chosen, heights, columns = [], heights.copy(), points.T.copy()
+    chosen: list[np.ndarray] = []
+    heights, columns = heights.copy(), points.T.copy()
     while len(chosen) < count and np.isfinite(heights).any():
         chosen.append(points[heights.argmax()])
         heights[np.abs(columns - chosen[-1][:, None]).max(axis=0) < apart] = -np.inf

@@ -76,7 +76,10 @@ def build(task: str, name: str, family: Family, ranges: Ranges) -> list[Model]:
 
 
 def catalogue(
-    task: str, families: Mapping[str, Family] = {}, ranges: Ranges = {}, hierarchical: bool = False
+    task: str,
+    families: Mapping[str, Family] = {},
+    ranges: Mapping[str, tuple[float, float]] = {},
+    hierarchical: bool = False,
 ) -> dict[str, Model]:
     """Every model that a study can name."""
     built_in = FAMILIES[task] | {"chance": Family(parameters=[])}

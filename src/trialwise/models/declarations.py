@@ -98,15 +98,17 @@ def family(parameters: str, previous: Literal["trial", "pattern"] = "trial") -> 
 BANDIT_FAMILIES = {"single_rate": family("alpha beta"), "dual_rate": family("alpha_pos alpha_neg beta")}
 FAMILIES = {
     "bandit": BANDIT_FAMILIES,
-    "wcst": BANDIT_FAMILIES
-    | {
-        "rule_bias": family("alpha beta bias_colour bias_shape"),
-        "attention": family("alpha_pos alpha_neg consistency"),
-        "category": family("alpha_pos alpha_neg retain beta"),
-        "parallel": family(
-            "alpha_pos alpha_neg retain beta response_alpha_pos response_alpha_neg response_retain"
-        ),
-    },
+    "wcst": (
+        BANDIT_FAMILIES
+        | {
+            "rule_bias": family("alpha beta bias_colour bias_shape"),
+            "attention": family("alpha_pos alpha_neg consistency"),
+            "category": family("alpha_pos alpha_neg retain beta"),
+            "parallel": family(
+                "alpha_pos alpha_neg retain beta response_alpha_pos response_alpha_neg response_retain"
+            ),
+        }
+    ),
     "wpt": {
         "single": family("alpha beta"),
         "neg": family("alpha_neg beta"),

@@ -38,7 +38,8 @@ def frames(text: str, file: str, findings: Findings) -> list[tuple[int, dict[str
         findings.add(
             "warning", "log cut off", "The log stops inside this frame, which is left out.", file, start
         )
-    found, around = [], {}
+    found = []
+    around: dict[int, dict[str, str]] = {}
     for start, level, own in reversed(whole):
         around = {depth: frame for depth, frame in around.items() if depth < level}
         found.append((start, own, header | {k: v for frame in around.values() for k, v in frame.items()}))
@@ -62,7 +63,10 @@ def read_eprime(source: Source, expected: Collection[str], data: Files, findings
         raise InputError("has no whole frame. List it in `exclude_files`.")
     lists = sorted({frame.get("Running", "") for _, frame in trials})
     if marks and len(lists) > 1 and not data.rows:
-        message = f"Trials come from the lists {', '.join(lists)}. If one is practice, select the others with `rows`."
+        message = (
+            f"Trials come from the lists {', '.join(lists)}. If one is practice, select the others with"
+            " `rows`."
+        )
         findings.add("warning", "several trial lists", message, source.name)
     header = list(dict.fromkeys(name for _, frame in trials for name in frame))
     return Grid(header, [(start, [frame.get(name, "") for name in header]) for start, frame in trials])

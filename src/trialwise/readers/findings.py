@@ -18,7 +18,7 @@ class Finding(NamedTuple):
     cases: int = 1
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, self.row and f"row {self.row}"]))
+        place = ", ".join(filter(None, [self.file, f"row {self.row}" if self.row else ""]))
         more = f" ({self.cases} cases)" if self.cases > 1 else ""
         return f"{self.level}: {place}{': ' * bool(place)}{self.message}{more}"
 

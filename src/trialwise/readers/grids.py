@@ -68,8 +68,10 @@ def sheets(source: Source) -> dict[str, list[list[str]]]:
         with warnings.catch_warnings(action="ignore"):
             frames = {name: x for name, x in rdata.read_rda(content).items() if isinstance(x, pd.DataFrame)}
     return {
-        name: [list(map(str, frame.columns))] * (suffix != ".xlsx")
-        + [list(map(cell, row)) for row in frame.to_numpy(object)]
+        name: (
+            [list(map(str, frame.columns))] * (suffix != ".xlsx")
+            + [list(map(cell, row)) for row in frame.to_numpy(object)]
+        )
         for name, frame in frames.items()
     }
 

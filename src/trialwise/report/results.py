@@ -12,6 +12,8 @@ from trialwise.tasks.columns import members
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
 
+SAMPLES = {"all": "whole sample", "top": "top sample", "random": "random sample"}
+
 
 class Results:
     def __init__(self, name: str, record: dict[str, Any], paths: dict[str, Path]) -> None:
@@ -62,7 +64,11 @@ class Results:
     def parameter_label(self, model: str, parameter: str, method: str = "hierarchical") -> str:
         if "recovery" not in self:
             return parameter
-        base = self.study.fits[model].model.name if method == "hierarchical" else model
+        base = (
+            self.study.fits[model].model.name
+            if method == "hierarchical" and model in self.study.fits
+            else model
+        )
         poor = self.rows("recovery", method=method, model=base, poorly_recovered=True)["parameter"]
         return parameter + POORLY_RECOVERED * (parameter.replace("*", " ").split()[0] in set(poor))
 

@@ -61,12 +61,13 @@ def whole_ticks(axis: Axes) -> None:
 
 def dots(axis: Axes, x: Any, y: Any, **style: Any) -> None:
     """Smaller and fainter the more there are."""
-    usual = {
+    usual: dict[str, Any] = {
         "s": np.clip(200 / np.sqrt(max(len(x), 1)), 2, 18),
         "alpha": 0.7 if len(x) < 500 else 0.35,
         "linewidths": 0,
+        "rasterized": len(x) > 1000,
     }
-    axis.scatter(x, y, **usual | {"rasterized": len(x) > 1000} | style)
+    axis.scatter(x, y, **usual | style)
 
 
 def diagonal(axis: Axes, values: pd.Series) -> None:

@@ -29,7 +29,7 @@ def draw(
     rng: np.random.Generator,
     otherwise: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Subjects x parameters. Those not stated come from `otherwise`, or else the middle half of their range."""
+    """Subjects x parameters. Those not stated come from `otherwise`, or the middle half of the range."""
     shares = rng.random((count, len(model.ranges)))
     theta = model.low + model.width * (0.25 + shares / 2) if otherwise is None else otherwise.copy()
     for p, (name, (low, high)) in enumerate(model.ranges.items()):

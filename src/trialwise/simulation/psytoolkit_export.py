@@ -64,7 +64,8 @@ def psytoolkit_export(trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.
     count, answers = len(truth), ANSWERS | {"group": list(truth["group"].unique())}
     standing = ndtri((truth.iloc[:, min(2, truth.shape[1] - 1)].rank() - 0.5) / count)
     abilities = ABILITY_CORRELATION * standing + rng.normal(0, np.sqrt(1 - ABILITY_CORRELATION**2), count)
-    files, listed = {}, []
+    files: dict[str, str] = {}
+    listed = []
     for (subject, rows), ability in zip(
         describe_rules(trials).groupby("subject", sort=False), abilities, strict=True
     ):
@@ -89,8 +90,8 @@ def psytoolkit_export(trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.
     ]
     return files | {
         "data.csv": ids.assign(**survey).join(pd.DataFrame(listed)).to_csv(index=False),
-        "data_times.csv": ids.assign(**{page: times(6000, count, rng) for page in SURVEY}).to_csv(
-            index=False
+        "data_times.csv": (
+            ids.assign(**{page: times(6000, count, rng) for page in SURVEY}).to_csv(index=False)
         ),
         "survey.txt": "\n".join(questions),
     }

@@ -29,15 +29,18 @@ def question_arms(table: pd.DataFrame, trials: pd.DataFrame, arms: list[str], fi
             message = f"Nobody chose arm {arm} of {', '.join(arms)}. List the real arms as `options`."
             findings.add("error", "unclear arms", message)
         elif pd.notna(used[arm]) and used[arm] == 0 and arm != str(position):
-            message = "The choice {} is never rewarded. If it marks a miss, add it to `missed`; if not, set `options`."
+            message = (
+                "The choice {} is never rewarded. If it marks a miss, add it to `missed`; if not, set"
+                " `options`."
+            )
             findings.rows(
                 "error", "unclear arms", table[trials["choice_label"] == arm].head(1), message, "choice"
             )
     by_subject = trials.groupby(table["subject"])["choice"]
     if not ((by_subject.min() == 1) & (by_subject.max() == len(arms))).any():
         message = (
-            f"Nobody chose both {arms[0]} and {arms[-1]}, so subjects may be coded differently, such as from 0 and "
-            "from 1. Code them alike, or confirm the arms with `options`."
+            f"Nobody chose both {arms[0]} and {arms[-1]}, so subjects may be coded differently, such as from"
+            " 0 and from 1. Code them alike, or confirm the arms with `options`."
         )
         findings.add("error", "unclear arms", message)
 
@@ -46,8 +49,8 @@ def decode(table: pd.DataFrame, data: Files, design: Design, findings: Findings)
     arms = label_list(data.options) if data.options else find_arms(answers(table, data))
     if not 2 <= len(arms) <= limits.ARMS:
         raise InputError(
-            f"The choices have {len(arms)} labels ({', '.join(arms[:8])}), but a bandit has 2 to {limits.ARMS} arms. "
-            "Check `columns.choice`, or list the arms as `options`."
+            f"The choices have {len(arms)} labels ({', '.join(arms[:8])}), but a bandit has 2 to"
+            f" {limits.ARMS} arms. Check `columns.choice`, or list the arms as `options`."
         )
     trials = choices_and_feedback(table, arms, data, findings)
     if not data.options:

@@ -100,7 +100,10 @@ def decode(table: pd.DataFrame, data: Files, design: Design, findings: Findings)
     trials = describe_rules(trials.assign(scored=used > 0))
     if "label" in table:
         label = table["label"].replace("color", "colour")
-        message = "The file's rule label differs from the rule that the cards show to be rewarded. The cards are used."
+        message = (
+            "The file's rule label differs from the rule that the cards show to be rewarded. The cards are"
+            " used."
+        )
         findings.rows(
             "warning",
             "rule label contradicts the cards",

@@ -104,7 +104,8 @@ def load(
         subjects = exclude(subjects, trials, done, exclusions).join(subjects)
         if not subjects["included"].any():
             raise InputError(
-                f"Every subject is excluded, as for '{subjects['exclusion_reason'].iloc[0]}'. Check `exclusions`."
+                f"Every subject is excluded, as for '{subjects['exclusion_reason'].iloc[0]}'. Check"
+                " `exclusions`."
             )
     except Problems:
         raise

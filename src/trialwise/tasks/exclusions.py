@@ -22,7 +22,7 @@ def has_usual_sequence(trials: pd.DataFrame) -> pd.Series:
 def exclude(
     subjects: pd.DataFrame, trials: pd.DataFrame, done: dict[str, pd.Index], rules: Exclusions
 ) -> pd.DataFrame:
-    """`included` and every reason that applies, for `subjects` indexed by id. `done` lists who did each part."""
+    """`included` and every reason that applies, by id. `done` lists who did each part of the study."""
     ids = subjects.index
     if unknown := sorted(set(rules.subjects) - set(ids)):
         raise InputError(

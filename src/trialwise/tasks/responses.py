@@ -59,8 +59,9 @@ def rewards(table: pd.DataFrame, answered: pd.Series, data: Files, findings: Fin
         evident = (good == good.min()) | (bad == bad.groupby(table["file"]).transform("first"))
         reward = (amount > 0).astype(float).where(evident)
     message = (
-        f"The feedback {{}} is not clearly a reward or its absence (the data hold {', '.join(distinct(given)[:8])}). "
-        "Say what each value means, as in `rewards: {10: 1, 0: 0, -5: 0}`."
+        "The feedback {} is not clearly a reward or its absence (the data hold"
+        f" {', '.join(distinct(given)[:8])}). Say what each value means, as in `rewards: {{10: 1, 0: 0, -5:"
+        " 0}`."
     )
     findings.rows("error", "unclear feedback", table[reward.isna() & (given != "")], message, "reward")
     message = "A choice has no feedback. Fill it in, or empty the choice to make the trial a miss."

@@ -114,9 +114,9 @@ def arrange(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFram
         or len(lengths) * lengths.max() > limits.TRIALS
     ):
         raise InputError(
-            f"There are {len(lengths)} sequences of up to {lengths.max()} trials. The limits are {limits.SUBJECTS} "
-            f"subjects, {limits.TRIALS_PER_SEQUENCE} trials a sequence and {limits.TRIALS} in all. "
-            "Check `columns.subject`, or split the study."
+            f"There are {len(lengths)} sequences of up to {lengths.max()} trials. The limits are"
+            f" {limits.SUBJECTS} subjects, {limits.TRIALS_PER_SEQUENCE} trials a sequence and {limits.TRIALS}"
+            " in all. Check `columns.subject`, or split the study."
         )
     return table.sort_values(SEQUENCE, key=natural_rank, kind="stable", ignore_index=True)
 

@@ -10,8 +10,8 @@ import cmdstanpy
 from trialwise.errors import InputError
 
 MISSING = (
-    "The config asks for `engine: stan`, but CmdStan was not found. Set `engine: nutpie`, which needs no compiler, "
-    "or install it with `conda install -c conda-forge cmdstan` and activate that environment."
+    "The config asks for `engine: stan`, but CmdStan was not found. Set `engine: nutpie`, which needs no"
+    " compiler, or install it with `conda install -c conda-forge cmdstan` and activate that environment."
 )
 # Nothing here is specific to a processor, so that a program built on one node runs on another.
 # The make variable of the same name would also rebuild CmdStan's main object, inside its installation.

@@ -17,7 +17,7 @@ from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 
 logger = logging.getLogger(__name__)
-# A shorter warm-up would estimate the variances worse than `Hierarchy.variances` does, so it tunes only the step.
+# A shorter warm-up would estimate the variances worse than our guess, so it tunes only the step size.
 LEARN_METRIC_FROM = 400
 
 

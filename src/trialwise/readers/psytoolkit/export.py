@@ -67,7 +67,10 @@ def read_export(sources: list[Source], data: Files, findings: Findings) -> Expor
     for source in sources:
         if not (match := TASK_FILE.fullmatch(source.path.name)):
             if ".data." in source.path.name:
-                message = "The name is not `<task>.<time>.data.<id>.txt`. Rename the file, or list it in `exclude_files`."
+                message = (
+                    "The name is not `<task>.<time>.data.<id>.txt`. Rename the file, or list it in"
+                    " `exclude_files`."
+                )
                 findings.add("error", "unreadable file", message, source.name)
         elif not (task := task_of(match["task"], data)):
             unknown[match["task"]] += 1

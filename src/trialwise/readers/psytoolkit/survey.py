@@ -55,7 +55,10 @@ def read_answers(table: pd.DataFrame, script: Source | None, data: Files, findin
             numbered = {str(i): label for i, label in enumerate(choices[key(question)], 1)}
             given = labels(table[column])
             answers[question] = given.map(numbered).astype("str")
-            message = f"{question} is {{}}, which is not among the answers in survey.txt. Use the export's own survey.txt."
+            message = (
+                f"{question} is {{}}, which is not among the answers in survey.txt. Use the export's own"
+                " survey.txt."
+            )
             findings.rows(
                 "error", "unknown answer", table[(given != "") & answers[question].isna()], message, column
             )

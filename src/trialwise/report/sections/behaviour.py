@@ -70,7 +70,10 @@ def blocks(results: Results) -> Blocks:
         if strength:
             draw_curves(axes[1], results, "input strength", unit)
         legend(figure, axes[0])
-        caption = f"Accuracy, {meaning}, by {unit}: mean and standard error over subjects, and the mean of their fitted lines."
+        caption = (
+            f"Accuracy, {meaning}, by {unit}: mean and standard error over subjects, and the mean of their"
+            " fitted lines."
+        )
         yield Figure(f"accuracy_by_{unit}", figure, caption + " Input strength is 2 |p - 0.5|." * strength)
     yield Table(
         results["learning_trends"],

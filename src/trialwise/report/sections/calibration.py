@@ -22,7 +22,10 @@ def blocks(verdicts: pd.DataFrame, ranks: pd.DataFrame) -> Blocks:
         plots = arviz_plots.plot_ecdf_pit(
             xr.DataTree.from_dict({"prior_sbc": xr.Dataset(values)}), col_wrap=3, figure_kwargs=size
         )
-        caption = f"{model}: the distribution of the truth's rank, minus the uniform. The p-values shown are ArviZ's, uncorrected."
+        caption = (
+            f"{model}: the distribution of the truth's rank, minus the uniform. The p-values shown are"
+            " ArviZ's, uncorrected."
+        )
         yield Figure(f"calibration_{model}", plots.viz["figure"].item(), caption)
     yield Table(
         verdicts,

@@ -39,9 +39,19 @@ def agreement(results: Results) -> Figure:
         "mean_probability": "mean probability of the choice",
     }
     for axis, (column, label) in zip(axes, labels.items(), strict=True):
-        sns.boxplot(table, x=column, y="model", hue="sample", ax=axis, fliersize=1.5, linewidth=0.6)
+        sns.boxplot(
+            table,
+            x=column,
+            y="model",
+            hue="sample",
+            ax=axis,
+            fliersize=1.5,
+            linewidth=0.8,
+            fill=False,
+            gap=0.2,
+        )
         axis.set(xlabel=label, ylabel="", xlim=(0, 1))
-        axis.get_legend().remove()
+        axis.legend().remove()
     legend(figure, axes[0])
     return Figure(
         "agreement", figure, "One step ahead, with the subject's own history: the spread over subjects.", True
@@ -65,7 +75,8 @@ def free_play(results: Results) -> Blocks:
     yield Figure(
         "free_play",
         figure,
-        "Agents from the posterior play the task alone, on the subjects' trials. Bands hold 90% of the simulated cohorts.",
+        "Agents from the posterior play the task alone, on the subjects' trials. Bands hold 90% of the"
+        " simulated cohorts.",
     )
     rates = table[~table["statistic"].isin(X_LABELS)]
     text = [f"{row.mean:.3f} ({row.q05:.3f} to {row.q95:.3f})" for row in rates.itertuples()]
@@ -121,7 +132,8 @@ def blocks(results: Results) -> Blocks:
         yield trace_figure(
             trace,
             "trace",
-            f"A typical subject's choices, and the values that {results.fit_label(model, results.sample)} infers.",
+            f"A typical subject's choices, and the values that {results.fit_label(model, results.sample)}"
+            " infers.",
         )
     if "selection" in results:
         yield from separate_fit(results)

@@ -1,7 +1,7 @@
 """The hierarchical models against each other."""
 
 from trialwise.report.blocks import Blocks, Figure, Table, Text
-from trialwise.report.results import Results
+from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import forest, panels, wrap
 
 
@@ -21,11 +21,12 @@ def blocks(results: Results) -> Blocks:
                 own["elpd_diff"] - margin,
                 own["elpd_diff"] + margin,
             )
-            axis.set(title=f"{sample} sample", xlabel="elpd (LOO) minus the best converged model's")
+            axis.set(title=SAMPLES[sample], xlabel="elpd (LOO) minus the best converged model's")
         yield Figure(
             "model_comparison",
             figure,
-            "Predictive accuracy, with two standard errors of the difference over subjects. Higher is better.",
+            "Predictive accuracy, with two standard errors of the difference over subjects. Higher is"
+            " better.",
         )
     columns = [
         "sample",
@@ -57,6 +58,7 @@ def blocks(results: Results) -> Blocks:
     yield Table(shown, "Diagnostics of the population parameters.", "fits")
     for _, row in fits.dropna(subset="unsettled_subjects").iterrows():
         yield Text(
-            f"In {row['model']} ({row['sample']}), these subjects have R-hat above 1.05, and may have two modes: {row['unsettled_subjects']}.",
+            f"In {row['model']} ({row['sample']}), these subjects have R-hat above 1.05, and may have two"
+            f" modes: {row['unsettled_subjects']}.",
             True,
         )

@@ -98,7 +98,8 @@ def blocks(results: Results) -> Blocks:
     ranking = results["covariate_ranking"].sort_values("p")
     yield Table(
         ranking,
-        "Covariates against accuracy: the F-test, its false discovery rate, mutual information and two mRMR orders.",
+        "Covariates against accuracy: the F-test, its false discovery rate, mutual information and two mRMR"
+        " orders.",
         "covariate_ranking",
     )
     for model in results.featured if "parameter_correlations" in results else []:

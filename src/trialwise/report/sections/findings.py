@@ -2,18 +2,26 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from trialwise.report.blocks import Blocks, Points, interval, p_value
 from trialwise.report.results import Results
+from trialwise.tasks.columns import EVERYONE
 
 MISFIT, LARGE_EVIDENCE_ERROR, LEVEL = 0.03, 0.1, 0.05
 
 
 def on_behaviour(results: Results) -> Iterator[str]:
     included = results.included
-    yield f"{len(included)} of {len(results['subjects'])} people are analysed, with {included['scored_trials'].sum():,} scored trials."
+    yield (
+        f"{len(included)} of {len(results['subjects'])} people are analysed, with"
+        f" {included['scored_trials'].sum():,} scored trials."
+    )
     for _, row in results.rows("learning_trends", test="accuracy against chance").iterrows():
         tested = f" ({p_value(row['p'])})" if row.get("p", float("nan")) >= 0 else ""
-        yield f"Accuracy ({row['group']}) is {row['mean']:.1%}, where guessing gives {row['null']:.0%}{tested}."
+        yield (
+            f"Accuracy ({row['group']}) is {row['mean']:.1%}, where guessing gives {row['null']:.0%}{tested}."
+        )
 
 
 def on_hierarchical_fits(results: Results) -> Iterator[str]:
@@ -22,12 +30,16 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
         best, second = leaders.iloc[0], leaders.iloc[1]
         clear = -second["elpd_diff"] > 2 * second["diff_se"]
         yield (
-            f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads {second['model']} by "
-            f"{-second['elpd_diff']:.1f} in elpd (standard error {second['diff_se']:.1f}), "
-            f"which is {'a clear margin' if clear else 'too little to tell them apart'}."
+            f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads"
+            f" {second['model']} by {-second['elpd_diff']:.1f} in elpd (standard error"
+            f" {second['diff_se']:.1f}), which is"
+            f" {'a clear margin' if clear else 'too little to tell them apart'}."
         )
     elif len(leaders) > 1:
-        yield f"Of the converged models without covariates, {leaders['model'].iloc[0]} predicts the choices best."
+        yield (
+            f"Of the converged models without covariates, {leaders['model'].iloc[0]} predicts the choices"
+            " best."
+        )
     for model in leaders["model"][:1]:
         medians = results.rows("population", sample=results.sample, model=model, statistic="median")
         stated = [
@@ -39,10 +51,14 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
     for model, effects in table[table["statistic"].str.endswith(":contrast")].groupby("model", sort=False):
         clear = effects[effects["q05"] * effects["q95"] > 0]
         stated = [
-            f"{row['statistic'].removesuffix(':contrast')} shifts {results.parameter_label(model, row['parameter'])} by {interval(row)}"
+            f"{row['statistic'].removesuffix(':contrast')} shifts"
+            f" {results.parameter_label(model, row['parameter'])} by {interval(row)}"
             for _, row in clear.iterrows()
         ]
-        yield f"In the regression {model}, {len(clear)} of {len(effects)} effects have a 90% interval that excludes zero{': ' * bool(stated)}{'; '.join(stated)}."
+        yield (
+            f"In the regression {model}, {len(clear)} of {len(effects)} effects have a 90% interval that"
+            f" excludes zero{': ' * bool(stated)}{'; '.join(stated)}."
+        )
 
 
 def on_groups_and_covariates(results: Results) -> Iterator[str]:
@@ -55,30 +71,43 @@ def on_groups_and_covariates(results: Results) -> Iterator[str]:
                 else row["measure"]
             )
             yield (
-                f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g} against "
-                f"{row['mean_second']:.3g} (effect size {row['effect_size']:.2f}; rank test, corrected {p_value(row['rank_p_holm'])})."
+                f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g}"
+                f" against {row['mean_second']:.3g} (effect size {row['effect_size']:.2f}; rank test,"
+                f" corrected {p_value(row['rank_p_holm'])})."
             )
         if len(tests) and tests["rank_p_holm"].min() >= LEVEL:
-            yield f"None of {len(tests)} tests between {kind} is significant after correction. That does not show them to be equal."
+            yield (
+                f"None of {len(tests)} tests between {kind} is significant after correction. That does not"
+                " show them to be equal."
+            )
     if "covariate_ranking" in results:
         ranking = results["covariate_ranking"].dropna(subset="q").sort_values("p")
         related = ranking[ranking["q"] < LEVEL]["covariate"]
         strongest = f", most strongly {', '.join(related[:3])}" if len(related) else ""
-        yield f"{len(related)} of {len(ranking)} covariates are related to accuracy at a false discovery rate of 5%{strongest}."
+        yield (
+            f"{len(related)} of {len(ranking)} covariates are related to accuracy at a false discovery rate"
+            f" of 5%{strongest}."
+        )
+
+
+def most_frequent_family(results: Results) -> pd.Series:
+    criterion = results.study.selection.criterion
+    families = results.rows("selection", comparison="All families", criterion=criterion, group=EVERYONE)
+    return families.loc[families["frequency"].idxmax()]
 
 
 def conclusions(results: Results) -> Iterator[str]:
     yield from on_behaviour(results)
     if "selection" in results:
-        yield f"Stepwise selection among the separate fits ends at {results.selected}. {results['selection_steps']['account'].iloc[-1]}"
-        families = results.rows(
-            "selection",
-            comparison="All families",
-            criterion=results.study.selection.criterion,
-            group="all subjects",
+        yield (
+            f"Stepwise selection among the separate fits ends at {results.selected}."
+            f" {results['selection_steps']['account'].iloc[-1]}"
         )
-        top = families.loc[families["frequency"].idxmax()]
-        yield f"With all families compared at once, {top['model']} is the most frequent ({top['frequency']:.0%}; protected exceedance {top['protected_exceedance']:.3f})."
+        top = most_frequent_family(results)
+        yield (
+            f"With all families compared at once, {top['model']} is the most frequent"
+            f" ({top['frequency']:.0%}; protected exceedance {top['protected_exceedance']:.3f})."
+        )
     if "fits" in results:
         yield from on_hierarchical_fits(results)
     yield from on_groups_and_covariates(results)
@@ -102,7 +131,10 @@ def doubts_about_fits(results: Results) -> Iterator[str]:
             & ((play["observed"] - play["mean"]).abs() > MISFIT)
         ]
         for _, row in off.iterrows():
-            yield f"Playing alone, {model} gives {row['statistic']} of {row['mean']:.2f}, where the subjects have {row['observed']:.2f}."
+            yield (
+                f"Playing alone, {model} gives {row['statistic']} of {row['mean']:.2f}, where the subjects"
+                f" have {row['observed']:.2f}."
+            )
 
 
 def doubts(results: Results) -> Iterator[str]:
@@ -113,6 +145,12 @@ def doubts(results: Results) -> Iterator[str]:
     if "selection" in results:
         for step in results.rows("selection_steps", decided=False)["comparison"]:
             yield f"Selection was undecided at {step[0].lower()}{step[1:]}."
+        top = most_frequent_family(results)
+        if top["model"] != results.study.models[results.selected].family:
+            yield (
+                f"The stepwise search follows nested models only, and did not end in {top['model']}, the most"
+                " frequent family overall."
+            )
         if rough := (results["ml_fits"]["log_evidence_error"] > LARGE_EVIDENCE_ERROR).sum():
             yield f"The evidence of {rough} fits has a numerical error above {LARGE_EVIDENCE_ERROR}."
     if "recovery" not in results:
@@ -121,7 +159,10 @@ def doubts(results: Results) -> Iterator[str]:
     for (method, model), poor in results.rows("recovery", poorly_recovered=True).groupby(
         ["method", "model"], sort=False
     ):
-        yield f"† Individual differences in {', '.join(poor['parameter'])} of {model} ({method}) are poorly recovered on this design."
+        yield (
+            f"† Individual differences in {', '.join(poor['parameter'])} of {model} ({method}) are poorly"
+            " recovered on this design."
+        )
 
 
 def blocks(results: Results) -> Blocks:

@@ -85,7 +85,10 @@ def blocks(results: Results) -> Blocks:
         "t_p_holm",
         "rank_p_holm",
     ]
-    caption = "Welch's or paired t-tests, and rank-sum or signed-rank tests, Holm-corrected. Effect sizes are Hedges' g or Cohen's dz."
+    caption = (
+        "Welch's or paired t-tests, and rank-sum or signed-rank tests, Holm-corrected. Effect sizes are"
+        " Hedges' g or Cohen's dz."
+    )
     yield Table(
         tests.assign(measure=[measure_label(results, name) for name in tests["measure"]])[columns],
         caption,

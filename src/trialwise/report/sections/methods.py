@@ -33,8 +33,14 @@ PACKAGES = [
 def on_data(results: Results) -> Iterator[str]:
     study, rules = results.study, results.study.exclusions
     if isinstance(study.data, Simulated):
-        yield f"The data were simulated from {study.simulated_model.name}, with {study.data.trials} trials per subject."
-    yield f"We analysed {TASKS[study.task]} data from {len(results.included)} of {len(results['subjects'])} people."
+        yield (
+            f"The data were simulated from {study.simulated_model.name}, with {study.data.trials} trials per"
+            " subject."
+        )
+    yield (
+        f"We analysed {TASKS[study.task]} data from {len(results.included)} of {len(results['subjects'])}"
+        " people."
+    )
     reasons = [
         "had no scored trial",
         *[f"had an accuracy below {rules.min_accuracy}"] * (rules.min_accuracy is not None),
@@ -42,19 +48,26 @@ def on_data(results: Results) -> Iterator[str]:
         *["saw another trial sequence than most"] * rules.same_sequence,
         *[f"were among {len(rules.subjects)} listed by name"] * bool(rules.subjects),
     ]
-    yield f"People were excluded if they {', or '.join(reasons)}. Missed responses entered no likelihood and changed no value."
+    yield (
+        f"People were excluded if they {', or '.join(reasons)}. Missed responses entered no likelihood and"
+        " changed no value."
+    )
     if study.task == "wcst":
-        yield "The rule used was decoded from the card and the key, and choices that matched no rule were treated as misses."
+        yield (
+            "The rule used was decoded from the card and the key, and choices that matched no rule were"
+            " treated as misses."
+        )
 
 
 def on_separate_fits(results: Results) -> Iterator[str]:
     selection = results.study.selection
     yield (
-        f"We fitted {len(results.study.separate_models)} models, chance included, to each sequence by maximum likelihood from "
-        "many starts, and integrated each likelihood over flat priors by adaptive importance sampling. Models were compared by "
-        f"random-effects Bayesian model selection (Stephan et al. 2009; Rigoux et al. 2014) on {CRITERIA[selection.criterion]}, "
-        "summed over each subject's sessions, with the exact posterior from Gibbs sampling. A protected exceedance probability "
-        f"below {selection.threshold} counted as undecided."
+        f"We fitted {len(results.study.separate_models)} models, chance included, to each sequence by maximum"
+        " likelihood from many starts, and integrated each likelihood over flat priors by adaptive"
+        " importance sampling. Models were compared by random-effects Bayesian model selection (Stephan et"
+        f" al. 2009; Rigoux et al. 2014) on {CRITERIA[selection.criterion]}, summed over each subject's"
+        " sessions, with the exact posterior from Gibbs sampling. A protected exceedance probability below"
+        f" {selection.threshold} counted as undecided."
     )
 
 
@@ -63,7 +76,10 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
     names = list(dict.fromkeys(name for fit in study.fits.values() for name in fit.model.parameters))
     priors: dict[str, list[str]] = {}
     for name, prior in zip(names, priors_of(names, study.hierarchical.priors), strict=True):
-        stated = f"mu ~ N({prior.mu_mean:g}, {prior.mu_sd:g}), sigma ~ half-N(0, {prior.sigma_sd:g}) and effects ~ N(0, {prior.gamma_sd:g})"
+        stated = (
+            f"mu ~ N({prior.mu_mean:g}, {prior.mu_sd:g}), sigma ~ half-N(0, {prior.sigma_sd:g}) and effects ~"
+            f" N(0, {prior.gamma_sd:g})"
+        )
         priors.setdefault(stated, []).append(name)
     stated = "; ".join(text + f" for {', '.join(used)}" * (len(priors) > 1) for text, used in priors.items())
     ranges = {
@@ -72,17 +88,21 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
         for name, (low, high) in fit.model.ranges.items()
     }
     yield (
-        f"We fitted {', '.join(study.fits)} hierarchically. Subjects' parameters were normal on a probit scale, with {stated}, "
-        f"and had the ranges {', '.join(ranges.values())}."
+        f"We fitted {', '.join(study.fits)} hierarchically. Subjects' parameters were normal on a probit"
+        f" scale, with {stated}, and had the ranges {', '.join(ranges.values())}."
     )
     for name, (model, regression) in study.fits.items():
         if regression and regression.covariates:
-            yield f"In {name}, {', '.join(regression.covariates)} shifted {', '.join(regression.parameters or model.parameters)} of {model.name}."
+            yield (
+                f"In {name}, {', '.join(regression.covariates)} shifted"
+                f" {', '.join(regression.parameters or model.parameters)} of {model.name}."
+            )
     yield (
-        f"NUTS ({' and '.join(fits['engine'].unique())}) ran {sampler.chains} chains of {sampler.draws} draws after {sampler.warmup} "
-        "warm-up iterations. A fit had converged if its population parameters had R-hat of at most 1.01 and a bulk effective sample "
-        f"size of at least 400, with no divergences; {(fits['attempts'] > 1).sum()} of {len(fits)} fits were rerun with greater effort. "
-        "Models were compared by PSIS-LOO and WAIC over single trials, with standard errors over subjects."
+        f"NUTS ({' and '.join(fits['engine'].unique())}) ran {sampler.chains} chains of {sampler.draws} draws"
+        f" after {sampler.warmup} warm-up iterations. A fit had converged if its population parameters had"
+        " R-hat of at most 1.01 and a bulk effective sample size of at least 400, with no divergences;"
+        f" {(fits['attempts'] > 1).sum()} of {len(fits)} fits were rerun with greater effort. Models were"
+        " compared by PSIS-LOO and WAIC over single trials, with standard errors over subjects."
     )
 
 
@@ -94,13 +114,17 @@ def blocks(results: Results) -> Blocks:
         sentences += on_hierarchical_fits(results)
     if "recovery" in results:
         sentences.append(
-            f"Parameter recovery used {results.study.recovery.replicates} simulated cohorts per model, on the subjects' own trials."
+            f"Parameter recovery used {results.study.recovery.replicates} simulated cohorts per model, on the"
+            " subjects' own trials."
         )
     yield Text(" ".join(sentences))
     record = results.record
     facts = {"seed": results.config.seed, "code digest": record["code"], "input files": len(record["sha256"])}
     facts |= {name: record["versions"][name] for name in PACKAGES if name in record["versions"]}
-    caption = "Provenance. provenance.json, beside this page, has every checksum and version, and the resolved config."
+    caption = (
+        "Provenance. provenance.json, beside this page, has every checksum and version, and the resolved"
+        " config."
+    )
     yield Table(pd.DataFrame({"item": list(facts), "value": list(map(str, facts.values()))}), caption)
     yield Table(
         pd.DataFrame(record["sha256"].items(), columns=["file", "sha256"]),

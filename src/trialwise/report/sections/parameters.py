@@ -5,13 +5,13 @@ import pandas as pd
 
 from trialwise.inference.link import phi_approx
 from trialwise.report.blocks import Blocks, Figure, Table
-from trialwise.report.results import Results
+from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import GREY, coloured, density, dots, legend, panels
 
 
 def samples_of(results: Results, model: str) -> list[tuple[str, pd.DataFrame]]:
     draws = results.rows("population_draws", model=model).groupby("sample", sort=False)
-    return [(results.fit_label(model, sample, f"{sample} sample"), own) for sample, own in draws]
+    return [(results.fit_label(model, sample, SAMPLES[sample]), own) for sample, own in draws]
 
 
 def population(results: Results, model: str, names: list[str]) -> Figure:
@@ -81,9 +81,12 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
         dots(axis, own["mean"], rank, c=rank, cmap="viridis", s=min(8, 1000 / len(rank)))
         axis.set(xlabel=results.parameter_label(model, name))
     axes[0].set(ylabel=f"rank by {names[0]}")
-    title = results.fit_label(model, sample, f"{model}, {sample} sample")
+    title = results.fit_label(model, sample, f"{model}, {SAMPLES[sample]}")
     figure.suptitle(title, size=9)
-    caption = f"{title}: subjects' means and 90% intervals, coloured by rank in {names[0]}, over the fitted population (grey)."
+    caption = (
+        f"{title}: subjects' means and 90% intervals, coloured by rank in {names[0]}, over the fitted"
+        " population (grey)."
+    )
     return Figure(f"subjects_{model}_{sample}", figure, caption, True)
 
 
@@ -101,8 +104,8 @@ def separate_estimates(results: Results) -> Blocks:
     )
     table["median standard error"] = [fits[f"{name}_se"].median() for name in model.parameters]
     caption = (
-        f"Maximum-likelihood estimates of {model.name} over {len(fits)} sequences. {fits['at_bound'].sum()} optima lie on a "
-        f"bound, and {fits['laplace_failed'].sum()} have no usable curvature."
+        f"Maximum-likelihood estimates of {model.name} over {len(fits)} sequences. On a bound:"
+        f" {fits['at_bound'].sum()}. Without usable curvature: {fits['laplace_failed'].sum()}."
     )
     yield Table(table, caption, "ml_fits")
     if "likelihood_surface" in results:
@@ -125,7 +128,10 @@ def separate_estimates(results: Results) -> Blocks:
             axis.plot(own["best_x"].iloc[0], own["best_y"].iloc[0], "k+", ms=8, clip_on=False)
             axis.set(xlabel=first, ylabel=second)
         figure.colorbar(filled, ax=axes, label="log-likelihood below the optimum")
-        caption = f"A typical sequence's likelihood under {model.name}, with other parameters at the optimum (+). The line bounds the 95% region."
+        caption = (
+            f"A typical sequence's likelihood under {model.name}, with other parameters at the optimum (+)."
+            " The line bounds the 95% region."
+        )
         yield Figure("likelihood_surface", figure, caption, True)
 
 
@@ -142,7 +148,8 @@ def blocks(results: Results) -> Blocks:
         columns = ["model", "parameter", "mean", "sd", "q05", "q95"]
         yield Table(
             results.marked(table)[columns],
-            f"Population medians in the {results.sample} sample, with 90% intervals.",
+            f"Population medians in the {SAMPLES[results.sample]}, with 90% intervals. A regression's are at"
+            " its reference levels.",
             "population",
         )
     if "selection" in results:

@@ -4,7 +4,7 @@ import pandas as pd
 import seaborn as sns
 
 from trialwise.report.blocks import Blocks, Figure, Table, Text
-from trialwise.report.results import Results
+from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import COLOURS, GREY, coloured, legend, panels
 from trialwise.tasks.columns import EVERYONE, accuracy_column, members
 
@@ -12,7 +12,7 @@ from trialwise.tasks.columns import EVERYONE, accuracy_column, members
 def accuracy(results: Results) -> Figure:
     values = results["subjects"][accuracy_column(results["subjects"])].dropna()
     figure, (box, histogram) = panels(2, columns=1, height=1.3, sharex=True, height_ratios=[1, 4])
-    sns.boxplot(x=values, ax=box, color=COLOURS[0], fliersize=2)
+    sns.boxplot(x=values, ax=box, color=COLOURS[0], fill=False, fliersize=2)
     sns.histplot(x=values, ax=histogram, bins=30)
     histogram.set(xlabel="accuracy", ylabel="people")
     floor = results.study.exclusions.min_accuracy
@@ -56,7 +56,8 @@ def blocks(results: Results) -> Blocks:
         f", and {trials - misses - scored:,} choices match no rule" if results.study.task == "wcst" else ""
     )
     yield Text(
-        f"Before exclusions there are {trials:,} trials, of which {misses:,} were missed{unmatched}. Such trials enter no likelihood."
+        f"Before exclusions there are {trials:,} trials, of which {misses:,} were missed{unmatched}. Such"
+        " trials enter no likelihood."
     )
     if len(found):
         kinds = found.groupby(["level", "kind"], sort=False).agg(
@@ -87,7 +88,7 @@ def blocks(results: Results) -> Blocks:
         {
             "covariate": table["covariate"],
             "level": table["level"],
-            "column": table["sample"] + " sample, " + table["group"],
+            "column": table["sample"].map(SAMPLES) + ", " + table["group"],
             "value": counted,
         }
     )

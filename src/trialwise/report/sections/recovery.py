@@ -15,7 +15,7 @@ def against_truth(axis: Axes, true: pd.Series, estimate: pd.Series, title: str, 
 
 
 def parameter_recovery(results: Results) -> Blocks:
-    shown = [("hierarchical", model) for model in results.featured]
+    shown = [("hierarchical", results.study.fits[name].model.name) for name in results.featured]
     if "selection" in results:
         shown.append(("maximum likelihood", results.selected))
     for method, model in shown:
@@ -31,8 +31,9 @@ def parameter_recovery(results: Results) -> Blocks:
             caption = f"Recovery of {model} ({method}) on the study's own trials."
             yield Figure(f"recovery_{method.split()[0]}_{model}", figure, caption, simulated=True)
     caption = (
-        "Recovery from simulated cohorts. Coverage is of 90% intervals; a missing interval counts as a miss. A parameter is "
-        f"marked † throughout if its correlation is below {results.study.recovery.min_correlation}."
+        "Recovery from simulated cohorts. Coverage is of 90% intervals; a missing interval counts as a miss."
+        " A parameter is marked † throughout if its correlation is below"
+        f" {results.study.recovery.min_correlation}."
     )
     yield Table(results["recovery"], caption, "recovery")
     tradeoffs = results["recovery_tradeoffs"].sort_values("error_correlation", key=abs, ascending=False)

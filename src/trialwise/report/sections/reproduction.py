@@ -8,9 +8,9 @@ def blocks(results: Results) -> Blocks:
     if "reproduction" not in results:
         return
     yield Text(
-        "Wolpe (2022) collected these data and made them public, which is what makes this comparison possible. "
-        "Nothing here was adjusted towards the printed numbers. The thesis prints exp(-beta Q) and Q - alpha (r - Q); "
-        "both signs are read here as slips of print."
+        "Wolpe (2022) collected these data and made them public, which is what makes this comparison"
+        " possible. Nothing here was adjusted towards the printed numbers. The thesis prints exp(-beta Q) and"
+        " Q - alpha (r - Q); both signs are read here as slips of print."
     )
     for item, own in results["reproduction"].groupby("item", sort=False):
         shown = own.drop(columns=["item", "explanation"])
@@ -23,7 +23,10 @@ def blocks(results: Results) -> Blocks:
                 .unstack(sort=False)
                 .reset_index()
             )
-        caption = f"The thesis's {item.lower()}: {own['agrees'].sum()} of {len(own)} numbers agree to the printed precision."
+        caption = (
+            f"The thesis's {item.lower()}: {own['agrees'].sum()} of {len(own)} numbers agree to the printed"
+            " precision."
+        )
         yield Table(shown, caption, "reproduction", limit=len(shown))
         for explanation in own["explanation"].dropna().unique():
             yield Text(explanation)

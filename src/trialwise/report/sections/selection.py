@@ -31,9 +31,9 @@ def definitions(results: Results) -> Blocks:
                 f"{name} ({low:g}, {high:g})" for name, (low, high) in model.ranges.items()
             ),
             "fixed": ", ".join(f"{name} = {value:g}" for name, value in model.fixed.items()) or None,
-            "left out, as equal to": results.study.models[copies[model.name]].family
-            if model.name in copies
-            else None,
+            "left out, as equal to": (
+                results.study.models[copies[model.name]].family if model.name in copies else None
+            ),
         }
         for model in models
     }
@@ -56,7 +56,7 @@ def comparison(results: Results, number: int, title: str, table: pd.DataFrame) -
     figure, axes = panels(
         4, columns=4, height=0.95 + len(models) * max(0.17, 0.07 * len(groups)), sharey=True
     )
-    for i, ((group, own), colour) in enumerate(coloured(groups)):
+    for i, ((group, own), colour) in enumerate([(groups[0], GREY), *coloured(groups[1:])]):
         offset = rows + 0.8 * ((i + 0.5) / len(groups) - 0.5)
         for axis, measure in zip(axes, MEASURES, strict=False):
             axis.barh(offset, own[measure], 0.8 / len(groups), color=colour, linewidth=0, label=group)
@@ -71,7 +71,10 @@ def comparison(results: Results, number: int, title: str, table: pd.DataFrame) -
         axis.axvline(results.study.selection.threshold, color=GREY, ls="--", lw=0.8)
     axes[0].set(yticks=rows, yticklabels=[wrap(name) for name in models], ylim=(len(models) - 0.5, -0.5))
     legend(figure, axes[0])
-    caption = f"{title}, by {results.study.selection.criterion}. On the right: ○ integrated evidence, □ Laplace, ◇ BIC, △ AIC."
+    caption = (
+        f"{title}, by {results.study.selection.criterion}. On the right: ○ integrated evidence, □ Laplace, ◇"
+        " BIC, △ AIC."
+    )
     return Figure(f"selection_{number:02d}_{re.sub(r'[^a-z0-9]+', '_', title.lower())[:60]}", figure, caption)
 
 
@@ -156,6 +159,9 @@ def blocks(results: Results) -> Blocks:
         energies = results.rows("selection_groups", criterion=results.study.selection.criterion).set_index(
             "comparison"
         )
-        caption = f"Free energy of {EVERYONE} pooled and of the groups separately, and the probability that model frequencies differ."
+        caption = (
+            f"Free energy of {EVERYONE} pooled and of the groups separately, and the probability that model"
+            " frequencies differ."
+        )
         yield Table(energies[["pooled", "separate"]].join(wide).reset_index(), caption, "selection_groups")
     yield from nested(results)

@@ -49,7 +49,10 @@ def populations(results: Results) -> Figure:
             density(axis, rows["value"], color=colour, ls=style, label=source)
         axis.set(xlabel=name)
     legend(figure, axes[0])
-    caption = "The generating distributions, the values drawn from them, the means of separate fits, and the hierarchical fit's population."
+    caption = (
+        "The generating distributions, the values drawn from them, the means of separate fits, and the"
+        " hierarchical fit's population."
+    )
     return Figure("populations", figure, caption)
 
 
