@@ -52,9 +52,9 @@ def test_a_log_cut_off_mid_frame(tmp_path):
     ("name", "column", "rows", "first"),
     [
         ("Flanker-991-1.txt", "conDisplay.RESP", 40, "k"),
-        ("Cuetask-PILOT-1.txt", "Crave.RESP", 6, "7"),
+        ("Cuetask-PILOT-1.txt", "Crave.RESP", 8, "7"),
         ("NFB_FIG_212_000000_Pre.txt", "text1", 20, "slide12.bmp"),
-        ("PILOT_cuetask_exported.txt", "Subject", 91, "PILOT"),
+        ("PILOT_cuetask_exported.txt", "Subject", 72, "PILOT"),
     ],
 )
 def test_real_logs_and_exports(name, column, rows, first, shared):

@@ -1,5 +1,6 @@
 """The `trialwise` command. Each subcommand imports what it needs, so that the others start quickly."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -30,7 +31,11 @@ def snakemake(*arguments: str | Path) -> None:
         given[at] = str(ROOT / "profiles/slurm")
     cores = [] if {"--profile", "--executor"} & set(given) else ["--cores", "all"]  # a later --cores wins
     command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile"), *given]
-    if code := subprocess.run(command, check=False).returncode:
+    # Snakemake starts jobs with `python`, which must be this one even if its environment is not activated.
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    }
+    if code := subprocess.run(command, env=environment, check=False).returncode:
         raise typer.Exit(code)
 
 

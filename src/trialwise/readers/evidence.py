@@ -30,6 +30,8 @@ def read_evidence(path: str) -> pd.DataFrame:
     except InputError as error:
         findings.add("error", "unreadable file", f"The file {error}", source.name, error.row)
         findings.stop_on_errors()
+    # Evidence is never written with a thousands separator, so a comma is a decimal mark.
+    table = table.assign(**{f"c{i}": table[f"c{i}"].str.replace(",", ".") for i in used[1:]})
     subject, *columns = (f"c{i}" for i in used)
     message = "{} has a second row. Sum a subject's sessions into one row."
     findings.rows("error", "id repeated", table[table[subject].duplicated()], message, subject)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
@@ -21,7 +20,6 @@ TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".tab"}
 SUFFIXES = TEXT_SUFFIXES | {".xlsx", ".parquet", ".rda", ".rdata"}
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 HEADER_WITHIN = 50
-NUMBER = re.compile(r"[-+\d.,e]*")
 
 
 class Grid(NamedTuple):
@@ -76,15 +74,22 @@ def sheets(source: Source) -> dict[str, list[list[str]]]:
     }
 
 
-def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[tuple[int, int], int]:
-    """How much the best row looks like a header, and its position."""
+def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[int, int]:
+    """The header's position, and how many expected names it has. With none, it is the first full row."""
+    top = rows[:HEADER_WITHIN] or [[]]
+    matches = [len({key(name) for name in row}.intersection(expected)) for row in top]
+    if max(matches):
+        return matches.index(max(matches)), max(matches)
+    filled = [sum(bool(name.strip()) for name in row) for row in top]
+    enough = min(max(filled), max(max(filled) - 1, 2))  # the corner cell may be empty
+    return next(i for i, count in enumerate(filled) if count >= enough), 0
 
-    def likeness(row: list[str]) -> tuple[int, int]:
-        names = {key(name) for name in row if not NUMBER.fullmatch(name.strip())}
-        return len(names.intersection(expected)), len(names)
 
-    scores = [likeness(row) for row in rows[:HEADER_WITHIN]] or [(0, 0)]
-    return max(scores), scores.index(max(scores))
+def separator_fit(text: str, separator: str, expected: Collection[str]) -> tuple[int, int]:
+    """Expected names in the header, then rows that are as wide as it."""
+    rows = list(islice(split(text[:100_000], separator), HEADER_WITHIN)) or [[]]
+    start, matches = find_header(rows, expected)
+    return matches, sum(len(row) == len(rows[start]) > 1 for row in rows)
 
 
 def read_rows(source: Source, expected: Collection[str], data: Files) -> list[list[str]]:
@@ -98,24 +103,18 @@ def read_rows(source: Source, expected: Collection[str], data: Files) -> list[li
         raise InputError("is in a format that cannot be read. Save it as CSV or xlsx.")
     if suffix not in SUFFIXES - TEXT_SUFFIXES:
         text = decode(source, data.encoding)
-        separator = max("\t,;| ", key=lambda s: header_likeness(text, s, expected))
+        separator = max("\t;,| ", key=lambda s: separator_fit(text, s, expected))
         return list(split(text, separator))
     try:
         found = sheets(source)
     except Exception as error:  # each format's library has errors of its own
         raise InputError(f"cannot be read as {suffix} ({error}). Save it again, or as CSV.") from error
-    matches = {name: find_header(rows, expected)[0][0] for name, rows in found.items() if rows}
+    matches = {name: find_header(rows, expected)[1] for name, rows in found.items() if rows}
     best = [name for name, count in matches.items() if count == max(matches.values())]
     names = [data.sheet] if data.sheet in found else best
     if len(names) != 1 or (data.sheet and data.sheet not in found and len(found) > 1):
         raise InputError(f"holds the tables {', '.join(found) or '(none)'}. Name one as `sheet`.")
     return found[names[0]]
-
-
-def header_likeness(text: str, separator: str, expected: Collection[str]) -> tuple[int, int]:
-    (matches, names), _ = find_header(list(islice(split(text[:100_000], separator), HEADER_WITHIN)), expected)
-    # Spaces split any title into many words, so they count only where they reveal known columns.
-    return matches, 0 if separator == " " else names
 
 
 def read_grid(source: Source, expected: Collection[str], data: Files) -> Grid:
@@ -126,7 +125,7 @@ def read_grid(source: Source, expected: Collection[str], data: Files) -> Grid:
         raise InputError(
             f"cannot be split into cells ({error}). Look for an unclosed quotation mark."
         ) from error
-    start = find_header(rows, expected)[1]
+    start = find_header(rows, expected)[0]
     header = [name.strip() for name in rows[start]] if rows else []
     first, names = [key(name) for name in header[:1]], [key(name) for name in header]
     body = [
