@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -75,6 +76,23 @@ def test_long_commands_dry(page, folder):
 def test_config_snippets_are_valid_parts_of_a_study(page):
     for block in blocks(page, "yaml"):
         assert Study.model_validate({"task": "wpt", "data": {"format": "simulated"}} | yaml.safe_load(block))
+
+
+def test_the_example_learner_works_as_written(tmp_path):
+    declaration, learner = blocks(ROOT / "docs/adding-a-model.md", "py")
+    models = shutil.copytree(ROOT / "src/trialwise", tmp_path / "trialwise") / "models"
+    (models / "learners/habit.py").write_text(learner)
+    with (models / "declarations.py").open("a") as file:
+        file.write(declaration)
+    script = """
+import trialwise
+data = trialwise.simulate("bandit", "win_stay", parameters={"stay": 0.8, "shift": 0.3})
+fits = trialwise.fit(data, ["win_stay", "single_rate"], method="maximum_likelihood")
+assert trialwise.compare(fits).set_index("model")["frequency"].idxmax() == "win_stay"
+medians = trialwise.fit(data, "win_stay").population.query("statistic == 'median'")
+assert (abs(medians["mean"] - [0.8, 0.3]) < 3 * medians["sd"]).all()
+"""
+    check([sys.executable, "-c", script], tmp_path)
 
 
 def test_generated_files_are_current():

@@ -63,5 +63,5 @@ def data_digest(data: Files) -> str:
 
 def stan_digest(learner: str) -> str:
     """A built program depends on its sources, and on the CmdStan whose libraries it loads."""
-    sources = code_digest(ROOT / f"stan/{learner}.stan", *ROOT.glob("stan/include/*"))
+    sources = code_digest(*ROOT.glob(f"stan/{learner}.stan"), *ROOT.glob("stan/include/*"))
     return digest([sources.encode(), os.environ.get("CMDSTAN", "").encode()])

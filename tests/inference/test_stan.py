@@ -15,13 +15,14 @@ from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Prior, Regression
 from trialwise.models.agent import Agent
 from trialwise.models.catalogue import catalogue
+from trialwise.paths import ROOT
 from trialwise.tasks.columns import KEYS
 
 CASES = [
     (task, model)
     for task in ("wcst", "bandit", "wpt")
     for model in catalogue(task, {"full": EVERY_PART} if task == "wpt" else {}, hierarchical=True).values()
-    if model.ranges
+    if model.ranges and (ROOT / f"stan/{model.learner}.stan").exists()
 ]
 
 

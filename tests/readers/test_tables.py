@@ -42,6 +42,7 @@ def excel(**options):
 
 SAME = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "decomposed accents": CLEAN.replace("ë,2", "e\u0308,2"),
     "tabs": CLEAN.replace(",", "\t"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-le"),
@@ -147,6 +148,11 @@ def test_ids_stay_text_and_sort_naturally(load):
     ids = ["C10", "NA", "007", "C2", "1.10", "1.1", "7"]
     found = load("subject,choice,reward\n" + "".join(f"{who},1,1\n{who},2,0\n" for who in ids))
     assert found.subjects["subject"].tolist() == ["1.1", "1.10", "007", "7", "C2", "C10", "NA"]
+
+
+def test_thousands_separators_that_are_not_ambiguous(load):
+    found = load("subject;choice;reward;rt\na;1;1;1,200.5\na;2;0;1.200,5\na;1;0;1\u00a0200,5\n")
+    assert found.trials["rt"].tolist() == [1200.5] * 3
 
 
 def test_ids_within_groups(load):

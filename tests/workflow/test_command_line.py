@@ -37,6 +37,7 @@ def test_bms_prints_the_reference_result(tmp_path):
         ("subject,a,b\n1,-3,\n", "row 2: b has no evidence"),
         ("subject,a,b\n1,-3,-4\n1,-3,-5\n", "row 3: '1' has a second row"),
         ("subject,a,b\n1,-3,x\n", "not a number"),
+        ("subject,a,b\n1,-3,-4\nTotal,-3,-4\n", "row 3: 'Total' is no subject"),
         ("subject,a\n1,-3\n", "two or more models"),
     ],
 )

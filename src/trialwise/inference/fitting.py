@@ -58,7 +58,7 @@ def fit(
         )
         if verdict["converged"]:
             break
-        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"])
+        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0)
     posterior = hierarchy.posterior(run.points)
     stats = xr.Dataset(
         {"diverging": (("chain", "draw"), run.diverging), "n_steps": (("chain", "draw"), run.steps)}

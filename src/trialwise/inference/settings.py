@@ -49,10 +49,10 @@ class Sampler(Settings):
     stretch: int = Field(default=0, ge=0, le=5)
     """Doublings of the effort for slowly mixing models: of nutpie's trajectories, or of Stan's iterations."""
 
-    def harder(self, shortfall: float) -> "Sampler":
-        """Smaller steps, and longer paths the further the effective sample size fell short, as a ratio."""
-        stretch = self.stretch + (shortfall > 0.5) + (shortfall > 2)
-        accept = 1 - (1 - self.target_accept) / (3 if shortfall > 2 else 5)
+    def harder(self, shortfall: float, diverged: bool) -> "Sampler":
+        """Smaller steps after divergences, and longer paths the further the effective size fell short."""
+        stretch = self.stretch + (shortfall > 1 or not diverged) + (shortfall > 3)
+        accept = 1 - (1 - self.target_accept) / (4 if diverged else 1.5)
         draws = max(self.draws, min(2 * self.draws, 1000))
         return self.model_copy(update={"draws": draws, "target_accept": accept, "stretch": stretch})
 

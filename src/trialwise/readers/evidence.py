@@ -30,11 +30,16 @@ def read_evidence(path: str) -> pd.DataFrame:
     except InputError as error:
         findings.add("error", "unreadable file", f"The file {error}", source.name, error.row)
         findings.stop_on_errors()
-    # Evidence is never written with a thousands separator, so a comma is a decimal mark.
-    table = table.assign(**{f"c{i}": table[f"c{i}"].str.replace(",", ".") for i in used[1:]})
     subject, *columns = (f"c{i}" for i in used)
     message = "{} has a second row. Sum a subject's sessions into one row."
     findings.rows("error", "id repeated", table[table[subject].duplicated()], message, subject)
+    totals = table[labels(table[subject]).isin(["", "total", "totals", "sum", "mean", "average"])]
+    findings.rows(
+        "error", "not a subject", totals, "{} is no subject. Remove the row, or rename it.", subject
+    )
+    # Evidence has decimals, so commas are the decimal marks unless there are points.
+    points = any(table[column].str.contains(".", regex=False).any() for column in columns)
+    data = data.model_copy(update={"decimal": None if points else ","})
     evidence = {}
     for model, column in zip(models, columns, strict=True):
         evidence[model] = numbers(table, column, model, data, findings)

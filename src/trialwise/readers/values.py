@@ -21,7 +21,7 @@ def labels(values: pd.Series) -> pd.Series:
     """One spelling for each label: `Sun` is `sun`, and `1.0` is `1`. Missing ones are empty."""
 
     def convert(text: pd.Series) -> pd.Series:
-        text = text.fillna("").str.strip().str.casefold().str.replace("\u2212", "-")
+        text = text.fillna("").str.normalize("NFKC").str.strip().str.casefold().str.replace("\u2212", "-")
         text = text.str.replace(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", regex=True)
         return text.where(~text.isin(MISSING), "")
 
@@ -40,6 +40,10 @@ def categories(values: pd.Series) -> pd.Series:
 
 def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
     def convert(text: pd.Series) -> pd.Series:
+        text = text.str.normalize("NFKC")
+        for thousands, mark in ((",", "[.]"), (".", ","), (" ", "[.,]?")):
+            grouped = text.str.fullmatch(rf"-?\d{{1,3}}([{thousands}]\d{{3}})+{mark}\d*", na=False)
+            text = text.mask(grouped, text.str.replace(thousands, "", regex=False))
         if decimal:
             text = text.str.replace("," if decimal == "." else ".", "", regex=False)
         parsed = pd.to_numeric(text.str.replace(",", ".").str.replace("\u2212", "-"), errors="coerce").astype(

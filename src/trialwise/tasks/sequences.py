@@ -7,7 +7,7 @@ from trialwise import limits
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
-from trialwise.readers.values import categories, labels, numbers
+from trialwise.readers.values import categories, each_distinct, labels, numbers
 from trialwise.tasks.columns import SEQUENCE
 
 
@@ -23,6 +23,7 @@ def identify(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFra
     table = table.assign(
         **{name: categories(table[name]) for name in ("session", "group", "condition") if name in table}
     )
+    table["subject"] = each_distinct(table["subject"], lambda ids: ids.str.normalize("NFC"))
     nameless = (table["subject"] == "") | table["session"].isna()
     findings.rows(
         "error", "missing id", table[nameless], "The subject or session is empty. Fill it in on every row."
@@ -118,6 +119,9 @@ def arrange(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFram
             f" {limits.SUBJECTS} subjects, {limits.TRIALS_PER_SEQUENCE} trials a sequence and {limits.TRIALS}"
             " in all. Check `columns.subject`, or split the study."
         )
+    length = table.groupby(SEQUENCE)["row"].transform("size")
+    message = "{} has far fewer trials than most. They stay; check that this is not a mistyped id."
+    findings.rows("warning", "short sequence", table[length < lengths.median() / 5], message, "subject")
     return table.sort_values(SEQUENCE, key=natural_rank, kind="stable", ignore_index=True)
 
 

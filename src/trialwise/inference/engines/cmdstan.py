@@ -31,6 +31,8 @@ def build(program: Path, executable: Path, options: dict[str, Any] = BUILD_OPTIO
     """Compile a copy, because CmdStan writes beside the source."""
     if not available():
         raise InputError(MISSING)
+    if not program.exists():
+        raise InputError(f"There is no {program.name}. Write it, or use `engine: nutpie` for this learner.")
     with TemporaryDirectory() as folder:
         source = shutil.copytree(program.parent, Path(folder, "stan"), copy_function=shutil.copyfile)
         for copied in [source, *source.rglob("*")]:
