@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,7 @@ def test_tests_reject_at_their_nominal_rate_when_groups_do_not_differ(rng):
         ["accuracy", "switch_rate", "alpha_pos", "beta"]
     ]
     blocks, tests, effects = by_subject(trials["reward"].astype(float), trials, 10), [], []
+    gc.freeze()  # statsmodels collects garbage in every correction, which would take most of the time
     for _ in range(300):
         group = pd.Series(["control"] * 26 + ["patient"] * 27, rng.choice(blocks.index, 53, replace=False))
         tests.append(group_tests(values.loc[group.index], group, None, Groups()))

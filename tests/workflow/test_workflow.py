@@ -141,7 +141,8 @@ def test_a_changed_learner_refits_its_models_and_a_changed_figure_none(again, tm
     assert (jobs["fit"], "fit_family" in jobs) == (1, False)
 
 
-def test_tables_depend_on_neither_cores_nor_chunks(finished, project):
+def test_tables_depend_on_neither_cores_nor_chunks_nor_the_compiler_cache(finished, project, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(project.folder / "cache"))
     shutil.copy(finished.folder / "my trials.csv", project.folder)
     changed(project, "mine", recovery={"replicates": 2, "sampler": FAST, "chunk": 1})
     names = ["population", "ml_fits", "selection", "recovery_points"]

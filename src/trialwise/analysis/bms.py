@@ -10,7 +10,7 @@ from scipy.special import digamma, entr, expit, gammainc, gammaln, logsumexp, so
 from trialwise.models.compiled.jit import specialise
 
 CHAINS, FIRST_SWEEPS, MOST_SWEEPS = 32, 250, 256_000
-TARGET_ERROR = 0.004  # an estimate itself, so below the promised 0.005
+TARGET_ERROR = 0.0045  # an estimate itself, so below the promised 0.005
 
 
 class Selected(NamedTuple):
@@ -81,13 +81,17 @@ def compiled_gibbs() -> Any:
 
 
 def exact(evidence: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Each round is twice as long as the last, which serves as its warm-up."""
+    """Each round is twice as long as the last. The latest two count, and the rest are warm-up."""
     likelihood = np.ascontiguousarray(softmax(evidence, axis=1))
     state, sweeps = rng.dirichlet(np.ones(evidence.shape[1]), CHAINS), FIRST_SWEEPS
     compiled_gibbs()(likelihood, state, sweeps, rng)
+    latest = compiled_gibbs()(likelihood, state, sweeps, rng)
     while True:
         sweeps *= 2
-        frequency, exceedance, attributions = compiled_gibbs()(likelihood, state, sweeps, rng)
+        before, latest = latest, compiled_gibbs()(likelihood, state, sweeps, rng)
+        frequency, exceedance, attributions = (
+            (old + 2 * new) / 3 for old, new in zip(before, latest, strict=True)
+        )
         error = np.hstack([frequency, exceedance]).std(axis=0, ddof=1).max() / np.sqrt(CHAINS)
         if error < TARGET_ERROR or sweeps >= MOST_SWEEPS:
             return frequency.mean(axis=0), exceedance.mean(axis=0), attributions, error

@@ -6,7 +6,6 @@ a learner, written once and without derivatives, gives gradients for four sequen
 
 import operator
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -90,10 +89,12 @@ def differentiable(function: Callable, rule: Callable[..., tuple]) -> None:
         arguments = [split(context, builder, *pair) for pair in zip(signature.args, values, strict=True)]
         result, *partials = rule(*(argument[0] for argument in arguments))
         varying = [pair for pair in zip(arguments, partials, strict=True) if len(pair[0]) > 1]
-        tangents = [
-            reduce(operator.add, [argument[i] * partial for argument, partial in varying])
-            for i in range(1, 1 + signature.return_type.tangents)
-        ]
+        tangents = []
+        for i in range(1, 1 + signature.return_type.tangents):
+            (first, partial), *rest = varying
+            tangents.append(first[i] * partial)
+            for argument, partial in rest:
+                tangents[-1] = argument[i].call("fmuladd", partial, tangents[-1])
         return join(context, builder, signature.return_type, [result, *tangents])
 
     arity = rule.__code__.co_argcount

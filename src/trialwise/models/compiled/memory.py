@@ -6,7 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, overload, register_jitable
 
 from trialwise.models.compiled.lanes import Lanes, join, split, where
 from trialwise.models.compiled.vector import DOUBLES, WIDTH, Vector
@@ -103,6 +103,14 @@ def matters(typing: Any, x: Any) -> Any:
         return cgutils.is_not_null(builder, found)
 
     return types.boolean(x), lower
+
+
+@register_jitable(**INLINE)
+def largest(x: Any) -> int:
+    found = lane(x, 0)
+    for i in range(1, WIDTH):
+        found = max(found, lane(x, i))
+    return found
 
 
 @overload(operator.getitem, jit_options=INLINE, strict=False)

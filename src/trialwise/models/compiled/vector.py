@@ -25,13 +25,15 @@ class Vector:
         return other if isinstance(other, Vector) else Vector(self.builder, other)
 
     def emit(self, instruction: str, other: Any) -> "Vector":
+        # The compiler may not fuse or reorder on its own. If it could, freshly compiled and cached code
+        # would round differently, and one seed would give two results.
         emitter = getattr(self.builder, instruction)
-        return self.like(emitter(self.value, self.like(other).value, flags=("contract", "nsz", "arcp")))
+        return self.like(emitter(self.value, self.like(other).value, flags=("nsz",)))
 
-    def call(self, name: str) -> "Vector":
-        signature = ir.FunctionType(DOUBLES, [DOUBLES])
+    def call(self, name: str, *others: Any) -> "Vector":
+        signature = ir.FunctionType(DOUBLES, [DOUBLES] * (1 + len(others)))
         function = cgutils.get_or_insert_function(self.builder.module, signature, f"llvm.{name}.v{WIDTH}f64")
-        return self.like(self.builder.call(function, [self.value]))
+        return self.like(self.builder.call(function, [self.like(x).value for x in (self, *others)]))
 
     def at_most(self, limit: float, comparison: str = "<") -> "Vector":
         bound = self.like(limit).value
@@ -62,7 +64,9 @@ def polynomial(x: Vector, coefficients: list[Any]) -> Vector:
     """Estrin's scheme, whose steps do not wait for each other as Horner's do."""
     if len(coefficients) == 1:
         return x.like(coefficients[0])
-    pairs = [x * high + low for low, high in zip(coefficients[::2], coefficients[1::2], strict=False)]
+    pairs = [
+        x.call("fmuladd", high, low) for low, high in zip(coefficients[::2], coefficients[1::2], strict=False)
+    ]
     return polynomial(x * x, pairs + coefficients[2 * len(pairs) :])
 
 
@@ -71,7 +75,7 @@ def exp(x: Vector) -> Vector:
     builder = x.builder
     x = x.at_most(700.0).at_least(-700.0)
     k = (x * math.log2(math.e)).call("rint")
-    series = polynomial(x - k * math.log(2), [1 / math.factorial(n) for n in range(11)])
+    series = polynomial(k.call("fmuladd", -math.log(2), x), [1 / math.factorial(n) for n in range(11)])
     exponent = builder.shl(builder.bitcast((k + (SHIFTER + 1023)).value, INTEGERS), integers(52))
     return series * builder.bitcast(exponent, DOUBLES)
 

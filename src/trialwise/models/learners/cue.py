@@ -9,7 +9,7 @@ from trialwise.models.catalogue import Model
 from trialwise.models.compiled.jit import step
 from trialwise.models.compiled.kernels import Trial
 from trialwise.models.compiled.lanes import exp, where
-from trialwise.models.compiled.memory import anywhere, matters
+from trialwise.models.compiled.memory import largest, matters
 
 # A set of cues is a four-bit number. The state holds Q and W by set and answer, then previous answers.
 Q, W, PREVIOUS, END = 0, 32, 64, 80
@@ -57,12 +57,11 @@ def start(p: Slots, state: Any, trial: Trial) -> None:
 @step
 def mean_values(state: Any, trial: Trial, system: int) -> Any:
     first = second = 0.0
-    count, i = trial.stimulus[COUNT], 0
-    while anywhere(count > i):
+    count = trial.stimulus[COUNT]
+    for i in range(largest(count)):
         place, weight = system + 2 * trial.stimulus[BITS + i], where(count > i, 1 / count, 0.0)
         first += weight * state[place]
         second += weight * state[place + 1]
-        i += 1
     return first, second
 
 
@@ -92,12 +91,10 @@ def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
 
 @step
 def update(state: Any, trial: Trial, first: Any, outcome: Any, rate_pos: Any, rate_neg: Any) -> None:
-    i = 0
-    while anywhere(trial.stimulus[COUNT] > i):
+    for i in range(largest(trial.stimulus[COUNT])):
         place = first + 2 * trial.stimulus[BITS + i]  # lanes with fewer bits write to the unused empty set
         old = state[place]
         state[place] = old + where(outcome > old, rate_pos, rate_neg) * (outcome - old)
-        i += 1
 
 
 @step
