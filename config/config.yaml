@@ -16,7 +16,6 @@ studies:
           subjects: 32
           parameters: {alpha_pos: {beta: [2, 2]}, alpha_neg: {beta: [4, 3]}, beta: {normal: [5, 1.5]}}
     exclusions: {min_accuracy: 0.4, require: [nback, corsi, fitts, navon, survey]}
-    sample_size: 16
     hierarchical:
       models: [single_rate, dual_rate, rule_bias, attention, category]
       regressions:

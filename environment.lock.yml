@@ -1,0 +1,194 @@
+# Written by `make lock`, for 64-bit Linux.
+name: trialwise
+channels:
+- conda-forge
+- nodefaults
+dependencies:
+- _openmp_mutex=4.5=20_gnu
+- binutils=2.46.1=default_h4852527_103
+- binutils_impl_linux-64=2.46.1=default_hfdba357_103
+- binutils_linux-64=2.46.1=default_h4852527_103
+- bzip2=1.0.8=hda65f42_10
+- c-compiler=1.11.0=h4d9bdce_0
+- ca-certificates=2026.10.18=hbd8a1cb_0
+- cmdstan=2.39.0=hb03449c_1
+- conda-gcc-specs=14.4.0=h611768e_7
+- cxx-compiler=1.11.0=hfcd1e18_0
+- gcc=14.4.0=hc6a0c74_7
+- gcc_impl_linux-64=14.4.0=h4b2a866_7
+- gcc_linux-64=14.4.0=hc469d41_2
+- gxx=14.4.0=hc6a0c74_7
+- gxx_impl_linux-64=14.4.0=hc436dd5_7
+- gxx_linux-64=14.4.0=h0047a55_2
+- kernel-headers_linux-64=3.10.0=he073ed8_18
+- ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+- libexpat=2.8.5=hd2095e1_0
+- libffi=3.7.0=h81df57d_1
+- libgcc-devel_linux-64=14.4.0=hd9a9cd0_107
+- libgcc=16.2.0=ha9f2e26_7
+- libgomp=16.2.0=he0feb66_7
+- libhwloc=2.13.0=default_he001693_1000
+- libiconv=1.18=h0cb94f2_3
+- liblzma=5.8.3=hb03c661_1
+- libmpdec=4.0.0=hb03c661_2
+- libpython=3.13.16=hd51c5da_102_cp313
+- libsanitizer=14.4.0=hf39dbba_7
+- libsqlite=3.54.1=h0737f62_100
+- libstdcxx-devel_linux-64=14.4.0=ha5b54cb_107
+- libstdcxx=16.2.0=h934c35e_7
+- libuuid=2.42.4=hcfc3c73_0
+- libxml2-16=2.15.4=hbdfff7e_1
+- libxml2=2.15.4=ha7a5771_1
+- libzlib=1.3.2=h25fd6f3_3
+- make=4.4.1=h1114479_4
+- ncurses=6.6=hdb14827_1
+- openssl=3.6.5=h781a0a9_0
+- pip=26.2.1=pyh145f28c_0
+- python=3.13.16=hf47f18c_102_cp313
+- python_abi=3.13=9_cp313
+- readline=8.3=hd6e31c0_1
+- sysroot_linux-64=2.17=h0157908_18
+- tbb-devel=2023.1.0=hfd44327_0
+- tbb=2023.1.0=hfd44327_0
+- tk=8.6.13=noxft_h1df4ec4_4
+- tzdata=2026c=h151e31d_0
+- zstd=1.5.7=hb78ec9c_7
+- pip:
+  - annotated-doc==0.0.7
+  - annotated-types==0.9.0
+  - argparse-dataclass==2.0.0
+  - arro3-core==0.9.1
+  - arviz-base==1.3.1
+  - arviz-plots==1.3.2
+  - arviz-stats==1.3.3
+  - arviz==1.3.0
+  - ast_serialize==0.13.1
+  - attrs==26.2.0
+  - black==26.12.0
+  - certifi==2026.10.19.post1
+  - charset-normalizer==3.5.3
+  - click==8.5.1
+  - cloudpickle==3.1.3
+  - cmdstanpy==2.0.0
+  - conda-inject==1.3.2
+  - ConfigArgParse==1.10.2
+  - connection_pool==0.0.3
+  - contourpy==1.4.0
+  - cycler==0.12.1
+  - docutils==0.22.4
+  - donfig==0.8.1.post1
+  - dpath==2.2.0
+  - et_xmlfile==2.0.0
+  - execnet==2.1.2
+  - fastjsonschema==2.22.3
+  - fonttools==4.69.1
+  - formulaic==1.2.2
+  - gitdb==4.0.12
+  - GitPython==3.2.1
+  - google-crc32c==1.9.1
+  - greenlet==3.5.6
+  - h5netcdf==1.9.0
+  - h5py==3.16.0
+  - hatchling==1.33.0
+  - humanfriendly==10.1
+  - hypothesis==6.179.0
+  - idna==3.22
+  - immutables==0.21
+  - iniconfig==2.3.1
+  - interface_meta==2.0.1
+  - Jinja2==3.1.6
+  - joblib==1.6.0
+  - jsonschema-specifications==2025.9.1
+  - jsonschema==4.26.0
+  - jupyter_core==5.9.1
+  - kiwisolver==1.5.1
+  - lazy-loader==0.6
+  - librt==0.17.0
+  - llvmlite==0.50.0
+  - markdown-it-py==4.4.0
+  - MarkupSafe==3.0.4
+  - matplotlib==3.11.2
+  - mdurl==0.1.2
+  - msgspec==0.23.0
+  - mypy==2.5.0
+  - mypy_extensions==1.2.0
+  - narwhals==2.31.0
+  - natsort==8.4.0
+  - nbformat==5.11.1
+  - numba==0.68.1
+  - numcodecs==0.18.0
+  - numpy==2.5.5
+  - nutpie==0.16.11
+  - obstore==0.12.1
+  - openpyxl==3.1.5
+  - packaging==25.0
+  - pandas==3.1.2
+  - pathspec==1.1.1
+  - patsy==1.0.3
+  - pillow==13.0.0
+  - platformdirs==4.16.0
+  - pluggy==1.7.0
+  - pooch==1.9.0
+  - progressbar2==4.7.1
+  - psutil==7.2.2
+  - PuLP==3.3.2
+  - pyarrow==27.0.0
+  - pydantic==2.14.4
+  - pydantic_core==2.50.5
+  - pygam==0.12.0
+  - Pygments==2.21.1
+  - pyparsing==3.3.4
+  - pytest-xdist==3.9.0
+  - pytest==9.2.0
+  - python-dateutil==4.0.0
+  - python-utils==5.0.0
+  - pytokens==0.4.1
+  - PyYAML==6.0.5
+  - rdata==1.1.0
+  - referencing==0.37.0
+  - requests==2.34.2
+  - rich==15.0.0
+  - rpds-py==2026.12.2
+  - ruff==0.17.8
+  - scikit-learn==1.10.0
+  - scipy==1.16.3
+  - seaborn==0.13.2
+  - shellingham==1.5.4
+  - shfmt-py==4.2.0
+  - smart_open==7.7.1
+  - smmap==5.0.3
+  - snakefmt==2.1.0
+  - snakemake-executor-plugin-slurm-jobstep==0.6.1
+  - snakemake-executor-plugin-slurm==2.8.0
+  - snakemake-interface-common==1.23.0
+  - snakemake-interface-executor-plugins==9.4.0
+  - snakemake-interface-logger-plugins==2.1.0
+  - snakemake-interface-report-plugins==1.3.0
+  - snakemake-interface-scheduler-plugins==2.0.2
+  - snakemake-interface-storage-plugins==4.4.1
+  - snakemake==9.27.2
+  - sortedcontainers==2.4.0
+  - SQLAlchemy==2.0.59
+  - sqlmodel==0.0.37
+  - stanio==0.5.1
+  - statsmodels==0.15.0
+  - tabulate==0.10.0
+  - tenacity==9.2.1
+  - threadpoolctl==3.8.0
+  - throttler==1.2.3
+  - tomlkit==0.15.3
+  - tqdm==4.70.2
+  - traitlets==5.16.1
+  - trove-classifiers==2026.9.21.13
+  - typer==0.35.0
+  - types-PyYAML==6.0.12.20261230
+  - typing-inspection==0.4.5
+  - typing_extensions==4.16.0
+  - tzdata==2026.6
+  - urllib3==2.8.1
+  - wrapt==2.6.0.dev1
+  - xarray-einstats==0.11.0
+  - xarray==2026.12.0
+  - yte==1.9.4
+  - zarr==3.5.0
+  - --editable .
