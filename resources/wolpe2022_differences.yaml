@@ -1,16 +1,13 @@
 # Why a number here may differ from the one printed in Wolpe (2022). Keys are used in wolpe2022_printed.csv.
-categories: >-
-  The counts come from the survey's numbered answers. A level that few people chose may have been merged with its
-  neighbour in print.
 navon_order: >-
   The two pairs with no-target trials appear to have changed places in print. Global against local reproduces.
 information: >-
   Mutual information is estimated from nearest neighbours with random jitter, so it varies with the seed and with
   how ties and categories are treated.
 ties: >-
-  The F values of the times reproduce. The other numeric ones reproduce once subjects who tie with another on both
-  the covariate and accuracy are counted once, as the last column shows. Here every subject counts, and
-  categories are tested by one-way ANOVA.
+  The F values of the times reproduce. Six of the other seven numeric ones reproduce once subjects who tie with
+  another on both the covariate and accuracy are counted once, as the last column shows, and the Navon difference
+  comes closer. Here every subject counts, and categories are tested by one-way ANOVA.
 ranks: >-
   The thesis counts ranks from 0 among 16 covariates. Here they count from 1 among 20, and follow from
   different F values.

@@ -17,6 +17,7 @@ TEXT = [
     "level",
     "file",
     "printed",
+    "unsettled_subjects",
 ]
 # A spreadsheet would run a cell that starts like this. An apostrophe in front keeps it text.
 FORMULA = r"^(?=[=+\-@\t\r'])"

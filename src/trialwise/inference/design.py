@@ -48,7 +48,7 @@ def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame
             )
         missing = int(values.isna().sum())
         if pd.api.types.is_numeric_dtype(values):
-            column = Column(name, name, f"one sd ({people.std():.3g}) above the mean", missing=missing)
+            column = Column(name, name, f"one sd ({people.std():.4g}) above the mean", missing=missing)
             columns[column] = ((values.astype(float) - people.mean()) / people.std()).fillna(0)
             continue
         levels = natsorted(people.unique())

@@ -48,7 +48,9 @@ def legend(figure: Figure, axis: Axes) -> None:
     """Above the panels, where it covers no data."""
     entries = dict(zip(*axis.get_legend_handles_labels()[::-1], strict=True))
     if entries:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 4))
+        figure.legend(
+            entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 4), markerscale=1.6
+        )
 
 
 def wrap(text: str, width: int = 28) -> str:

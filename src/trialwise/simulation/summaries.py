@@ -31,6 +31,7 @@ def recovery(table: pd.DataFrame, settings: Recovery) -> dict[str, pd.DataFrame]
                     "bias": x["error"].mean(),
                     "rmse": np.sqrt(np.mean(x["error"] ** 2)),
                     "coverage": x["true"].between(x["q05"], x["q95"]).mean(),
+                    "worst_rhat": x["max_rhat"].max() if "max_rhat" in x else np.nan,
                     "poorly_recovered": not correlation >= settings.min_correlation,
                 }
             )

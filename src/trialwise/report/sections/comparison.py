@@ -1,6 +1,8 @@
 """The hierarchical models against each other."""
 
-from trialwise.report.blocks import Blocks, Figure, Table, Text
+import textwrap
+
+from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import forest, panels, wrap
 
@@ -56,9 +58,7 @@ def blocks(results: Results) -> Blocks:
         max_rhat=fits["max_rhat"].map("{:.3f}".format), min_ess_bulk=fits["min_ess_bulk"].round()
     )
     yield Table(shown, "Diagnostics of the population parameters.", "fits")
-    for _, row in fits.dropna(subset="unsettled_subjects").iterrows():
-        yield Text(
-            f"In {row['model']} ({row['sample']}), these subjects have R-hat above 1.05, and may have two"
-            f" modes: {row['unsettled_subjects']}.",
-            True,
-        )
+    unsettled = fits[fits["converged"]].dropna(subset="unsettled_subjects")
+    names = [textwrap.shorten(str(ids), 400, placeholder=" ...") for ids in unsettled["unsettled_subjects"]]
+    caption = "Subjects with R-hat above 1.05 in converged fits. They may have two modes."
+    yield Table(unsettled[["sample", "model"]].assign(subjects=names), caption, "fits", individual=True)

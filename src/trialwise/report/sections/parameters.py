@@ -27,7 +27,7 @@ def population(results: Results, model: str, names: list[str]) -> Figure:
 
 
 def joint(results: Results, model: str, names: list[str]) -> Figure:
-    first, last = names[0], names[-1]
+    first, last = names[0], "beta" if "beta" in names[1:] else names[-1]
     pairs = [
         (("mu", first), ("mu", last)),
         (("mu", first), ("sigma", first)),
