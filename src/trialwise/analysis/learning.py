@@ -26,7 +26,7 @@ def curve(scores: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
 def against(values: pd.Series, null: float) -> dict:
     values = values.dropna()
     if values.nunique() < 2:
-        return {"n": len(values), "mean": values.mean()}
+        return {"n": len(values), "mean": values.mean()} | dict.fromkeys(["t", "p", "cohen_d"], np.nan)
     test = stats.ttest_1samp(values, null)
     size = (values.mean() - null) / values.std()
     return {"n": len(values), "mean": values.mean(), "t": test.statistic, "p": test.pvalue, "cohen_d": size}
@@ -74,7 +74,7 @@ def learning(trials: pd.DataFrame, subjects: pd.DataFrame, size: int) -> dict[st
         blocks = list(combinations(own.columns[:MOST_PAIRED_BLOCKS], 2))
         for first, second in blocks:
             test = against(own[second] - own[first], 0)
-            corrected = np.minimum(test.get("p", np.nan) * len(blocks), 1)
+            corrected = np.minimum(test["p"] * len(blocks), 1)
             pairs.append(
                 {"group": name, "first": first, "second": second} | test | {"p_bonferroni": corrected}
             )

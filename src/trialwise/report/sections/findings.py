@@ -18,7 +18,7 @@ def on_behaviour(results: Results) -> Iterator[str]:
         f" {included['scored_trials'].sum():,} scored trials."
     )
     for _, row in results.rows("learning_trends", test="accuracy against chance").iterrows():
-        tested = f" ({p_value(row['p'])})" if row.get("p", float("nan")) >= 0 else ""
+        tested = f" ({p_value(row['p'])})" if pd.notna(row["p"]) else ""
         yield (
             f"Accuracy ({row['group']}) is {row['mean']:.1%}, where guessing gives {row['null']:.0%}{tested}."
         )
