@@ -20,7 +20,7 @@ from arviz_stats.base import array_stats
 import trialwise
 from trialwise.api import stan_program
 from trialwise.inference.engines import Run, cmdstan, nutpie
-from trialwise.inference.fitting import run_engine
+from trialwise.inference.fitting import converge
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 from trialwise.models.agent import Agent
@@ -81,12 +81,12 @@ def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
 
 
 def engine(agent: Agent, rng: np.random.Generator, program: Path | None) -> Run:
-    """The time includes choosing the coordinates."""
+    """The time includes choosing the coordinates, and the retry if one is needed."""
     Hierarchy(agent)  # compiles
     began = time.process_time()
     hierarchy = Hierarchy(agent)
     prepared = time.process_time() - began
-    run = run_engine(hierarchy, Sampler(), rng, 1, program)
+    run, _ = converge(hierarchy, Sampler(), rng, 1, program)
     return run._replace(cpu_seconds=run.cpu_seconds + prepared)
 
 

@@ -39,17 +39,17 @@ def diagnose(hierarchy: Hierarchy, run: Run) -> dict[str, float]:
     return {"converged": int(converged), "divergences": divergences, "max_rhat": rhat, "min_ess_bulk": ess}
 
 
-def fit(
+def converge(
     hierarchy: Hierarchy,
     sampler: Sampler,
     rng: np.random.Generator,
-    threads: int = 1,
-    program: Path | None = None,
-    retry: bool = True,
-) -> xr.DataTree:
-    """Uses Stan if given the learner's compiled `program`, and otherwise nutpie."""
+    threads: int,
+    program: Path | None,
+    attempts: int = 2,
+) -> tuple[Run, dict[str, float]]:
+    """The last run, with the time of all attempts, and its diagnostics."""
     spent = 0.0
-    for attempt in range(1, 2 + retry):
+    for attempt in range(1, attempts + 1):
         run = run_engine(hierarchy, sampler, rng, threads, program)
         spent += run.cpu_seconds
         verdict = diagnose(hierarchy, run)
@@ -59,11 +59,24 @@ def fit(
         if verdict["converged"]:
             break
         sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0)
+    return run._replace(cpu_seconds=spent), verdict | {"attempts": attempt}
+
+
+def fit(
+    hierarchy: Hierarchy,
+    sampler: Sampler,
+    rng: np.random.Generator,
+    threads: int = 1,
+    program: Path | None = None,
+    retry: bool = True,
+) -> xr.DataTree:
+    """Uses Stan if given the learner's compiled `program`, and otherwise nutpie."""
+    run, verdict = converge(hierarchy, sampler, rng, threads, program, attempts=1 + retry)
     posterior = hierarchy.posterior(run.points)
     stats = xr.Dataset(
         {"diverging": (("chain", "draw"), run.diverging), "n_steps": (("chain", "draw"), run.steps)}
     )
     tree = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
-    engine = {"engine": "stan" if program else "nutpie", "attempts": attempt, "cpu_seconds": spent}
+    engine = {"engine": "stan" if program else "nutpie", "cpu_seconds": run.cpu_seconds}
     tree.attrs = engine | verdict | {"chains": run.points.shape[0], "draws": run.points.shape[1]}
     return tree
