@@ -1,6 +1,7 @@
 # Why a number here may differ from the one printed in Wolpe (2022). Keys are used in wolpe2022_printed.csv.
 navon_order: >-
-  The two pairs with no-target trials appear to have changed places in print. Global against local reproduces.
+  The two pairs with no-target trials appear to have changed places in print. The correlation of global with
+  local reproduces, and its p is within 0.02.
 information: >-
   Mutual information is estimated from nearest neighbours with random jitter, so it varies with the seed and with
   how ties and categories are treated.

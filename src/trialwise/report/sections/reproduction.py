@@ -12,6 +12,13 @@ def blocks(results: Results) -> Blocks:
         " possible. Nothing here was adjusted towards the printed numbers. The thesis prints exp(-beta Q) and"
         " Q - alpha (r - Q); both signs are read here as slips of print."
     )
+    rules = results["trials"]["rule"].value_counts()
+    yield Text(
+        "The thesis describes a rule that moves between colour, shape and number, as the files' labels do. By"
+        " the cards, the trials reward "
+        + " and ".join(f"{rule} ({count:,})" for rule, count in rules.items())
+        + " only."
+    )
     for item, own in results["reproduction"].groupby("item", sort=False):
         shown = own.drop(columns=["item", "explanation"])
         if len(own) > 100:  # three statistics for each pair, which read better side by side
