@@ -3,7 +3,7 @@ ARGS ?=
 # environment.lock.yml rebuilds the exact versions that were tested.
 ENVIRONMENT ?= environment.yml
 
-CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 IN_ENV := $(CONDA) run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(CURDIR)/.conda"
 
 .PHONY: run test env lint docs lock
