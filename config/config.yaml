@@ -60,7 +60,7 @@ studies:
       groups:
         control:
           subjects: 26
-          parameters: &adult {alpha_pos: {beta: [4, 4]}, alpha_neg: {beta: [3, 7]}, beta: {normal: [5, 1.5]}}
+          parameters: &adult {alpha_pos: {beta: [7, 3]}, alpha_neg: {beta: [4, 16]}, beta: {normal: [5, 1.5]}}
         patient: {subjects: 27, parameters: *adult}
     maximum_likelihood: {models: [all]}
     selection:
@@ -81,10 +81,11 @@ studies:
       groups:
         control:
           subjects: 11
-          parameters: {<<: *adult, repeat: {normal: [-0.5, 0.4]}}
+          parameters: &child
+            {alpha_pos: {beta: [4, 4]}, alpha_neg: {beta: [3, 7]}, beta: {normal: [5, 1.5]}, repeat: {normal: [-0.5, 0.4]}}
         patient:
           subjects: 19
-          parameters: {<<: *adult, repeat: {normal: [-1.5, 0.4]}}
+          parameters: {<<: *child, repeat: {normal: [-1.5, 0.4]}}
     exclusions: {same_sequence: true}
     maximum_likelihood: {models: [all]}
     hierarchical:

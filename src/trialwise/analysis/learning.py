@@ -80,7 +80,7 @@ def learning(trials: pd.DataFrame, subjects: pd.DataFrame, size: int) -> dict[st
             )
     effects = [
         {"group": name, "n": len(own)} | effect
-        for name, own in ({EVERYONE: common} | cohorts).items()
+        for name, own in ({EVERYONE: common} | cohorts if len(cohorts) > 1 else cohorts).items()
         for effect in anova(own, group.reindex(own.index))
     ]
     return {
