@@ -77,9 +77,10 @@ def sheets(source: Source) -> dict[str, list[list[str]]]:
 def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[int, int]:
     """The header's position, and how many expected names it has. With none, it is the first full row."""
     top = rows[:HEADER_WITHIN] or [[]]
-    matches = [len({key(name) for name in row}.intersection(expected)) for row in top]
-    if max(matches):
-        return matches.index(max(matches)), max(matches)
+    # E-DataAid puts rows of repeated words above the header, and SUBJECT is among them.
+    scores = [(len(names.intersection(expected)), len(names)) for names in ({*map(key, row)} for row in top)]
+    if max(scores)[0]:
+        return scores.index(max(scores)), max(scores)[0]
     filled = [sum(bool(name.strip()) for name in row) for row in top]
     enough = min(max(filled), max(max(filled) - 1, 2))  # the corner cell may be empty
     return next(i for i, count in enumerate(filled) if count >= enough), 0

@@ -119,7 +119,7 @@ def follow(
                     reward = where(passed, reward, where(paid, 1.0, 0.0))
                     below += probability
             expected, error = LEARNER.learn(p, state, trial, choice, reward)
-            for field, x in enumerate((choice, reward, expected, error)):
+            for field, x in enumerate((choice, reward, zero + expected, zero + error)):
                 store(result, (field, t, run), x)
     return result
 
