@@ -26,6 +26,7 @@ class Agent:
     def __init__(self, model: Model, trials: pd.DataFrame) -> None:
         self.model = model
         self.mapping, self.offset = model.mapping, model.offset
+        self.tangents = tuple(tuple(np.flatnonzero(row).tolist()) for row in self.mapping)
         self.trials = trials[trials["scored"]].reset_index(drop=True)
         by_sequence = self.trials.groupby(SEQUENCE, sort=False)
         self.sequences = self.trials[SEQUENCE].drop_duplicates(ignore_index=True)
@@ -53,7 +54,7 @@ class Agent:
         return single
 
     def kernel(self, loop: Any, gradient: bool = False) -> Any:
-        tangents = len(self.model.ranges) * gradient
+        tangents = self.tangents if gradient else ((),) * len(self.tangents)
         return kernels.kernel(loop, self.model.learner, self.data.shape[2] - 2, self.options, tangents)
 
     def _runs(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

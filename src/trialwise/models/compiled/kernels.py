@@ -14,11 +14,12 @@ import numpy as np
 
 from trialwise.models.compiled.jit import specialise, step
 from trialwise.models.compiled.lanes import log, where
-from trialwise.models.compiled.memory import anywhere, load, named, parts, scratch, store
+from trialwise.models.compiled.memory import anywhere, load, naming, parts, scratch, store
 from trialwise.models.compiled.vector import WIDTH
 
 # Replaced at compile time by `kernel`.
 LEARNER: Any = None
+NAMED: Any = None
 TANGENTS = FEATURES = OPTIONS = 0
 ROOM = 128
 
@@ -32,14 +33,12 @@ class Trial(NamedTuple):
 
 @step
 def fill_slots(
-    slots: Any, tangents: int, mapping: np.ndarray, fixed: np.ndarray, theta: np.ndarray, run: int
+    slots: Any, mapping: np.ndarray, fixed: np.ndarray, theta: np.ndarray, run: int
 ) -> None:
     for slot in range(len(fixed)):
         slots[slot] = fixed[slot]
         for j in range(len(theta)):
             slots[slot] += mapping[slot, j] * load(theta, (j, run))
-        for j in range(tangents):
-            parts(slots)[slot * (1 + tangents) + 1 + j] = mapping[slot, j]
 
 
 def score(
@@ -52,12 +51,12 @@ def score(
 ) -> np.ndarray:
     """Each run's log-likelihood, and below it the gradient. Fills `pointwise` unless that is empty."""
     result = np.empty((1 + TANGENTS, theta.shape[1]))
-    slots, state, stimulus = scratch(16, TANGENTS), scratch(ROOM, TANGENTS), scratch(FEATURES, 0)
+    slots, state, stimulus = scratch(16, 0), scratch(ROOM, TANGENTS), scratch(FEATURES, 0)
     total = scratch(1, TANGENTS)
     for run in range(0, theta.shape[1], WIDTH):
         block = run // WIDTH % len(data)
-        fill_slots(slots, TANGENTS, mapping, fixed, theta, run)
-        p = named(LEARNER.Slots, slots)
+        fill_slots(slots, mapping, fixed, theta, run)
+        p = NAMED(slots)
         LEARNER.start(p, state, Trial(0, stimulus, FEATURES, OPTIONS))
         total[0] = 0.0
         product = 1.0
@@ -99,8 +98,8 @@ def follow(
     slots, state, stimulus = scratch(16, 0), scratch(ROOM, 0), scratch(FEATURES, 0)
     for run in range(0, theta.shape[1], WIDTH):
         block = run // WIDTH % len(data)
-        fill_slots(slots, 0, mapping, fixed, theta, run)
-        p = named(LEARNER.Slots, slots)
+        fill_slots(slots, mapping, fixed, theta, run)
+        p = NAMED(slots)
         LEARNER.start(p, state, Trial(0, stimulus, FEATURES, OPTIONS))
         for t in range(data.shape[1]):
             for k in range(FEATURES):
@@ -129,12 +128,15 @@ def learner_module(name: str) -> ModuleType:
 
 
 @cache
-def kernel(loop: Any, learner: str, features: int, options: int, tangents: int) -> Any:
+def kernel(loop: Any, learner: str, features: int, options: int, tangents: tuple[tuple[int, ...], ...]) -> Any:
+    """`tangents` lists, for each slot, the parameters in it by which to differentiate."""
+    module, pattern = learner_module(learner), "_".join("x".join(map(str, own)) for own in tangents)
     return specialise(
         loop,
-        f"{learner}_{features}_{options}_{tangents}",
-        LEARNER=learner_module(learner),
+        f"{learner}_{features}_{options}_{pattern}",
+        LEARNER=module,
+        NAMED=naming(module.Slots, tangents),
         FEATURES=features,
         OPTIONS=options,
-        TANGENTS=tangents,
+        TANGENTS=len(set().union(*tangents)),
     )

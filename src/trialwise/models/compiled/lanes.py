@@ -5,7 +5,7 @@ a learner, written once and without derivatives, gives gradients for four sequen
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from llvmlite import ir
@@ -19,9 +19,11 @@ from trialwise.models.compiled.vector import DOUBLES, MASK, WIDTH, Vector
 
 
 class Lanes(types.Type):
-    def __init__(self, tangents: int) -> None:
-        self.tangents = tangents
-        super().__init__(name=f"Lanes({tangents})")
+    """`tangents` numbers the parameters that a value depends on. No other derivative is computed."""
+
+    def __init__(self, tangents: Iterable[int] = ()) -> None:
+        self.tangents = tuple(sorted(set(tangents)))
+        super().__init__(name=f"Lanes{self.tangents}")
 
     def unify(self, context: Any, other: types.Type) -> "Lanes | None":
         return common_type(self, other)
@@ -41,38 +43,39 @@ class Mask(types.Type):
 mask = Mask("Mask")
 register_model(Mask)(lambda manager, kind: PrimitiveModel(manager, kind, MASK))
 register_model(Lanes)(
-    lambda manager, kind: PrimitiveModel(manager, kind, ir.ArrayType(DOUBLES, 1 + kind.tangents))
+    lambda manager, kind: PrimitiveModel(manager, kind, ir.ArrayType(DOUBLES, 1 + len(kind.tangents)))
 )
 
 
 def common_type(*kinds: types.Type) -> Lanes | None:
     lanes = [kind for kind in kinds if isinstance(kind, Lanes)]
     if lanes and all(isinstance(kind, Lanes | types.Number) for kind in kinds):
-        return max(lanes, key=lambda kind: kind.tangents)
+        return Lanes(j for kind in lanes for j in kind.tangents)
     return None
 
 
-def split(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> list[Vector]:
-    """The value, then its derivatives. A plain number goes into every lane and has none."""
+def split(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> tuple[Vector, dict[int, Vector]]:
+    """The value, and its derivatives by parameter. A plain number goes into every lane and has none."""
     if isinstance(kind, Lanes):
-        return [Vector(builder, builder.extract_value(value, i)) for i in range(1 + kind.tangents)]
+        first, *rest = (Vector(builder, builder.extract_value(value, i)) for i in range(value.type.count))
+        return first, dict(zip(kind.tangents, rest, strict=True))
     scalar, spread = context.cast(builder, value, kind, types.float64), DOUBLES(ir.Undefined)
     for lane in range(WIDTH):
         spread = builder.insert_element(spread, scalar, ir.IntType(32)(lane))
-    return [Vector(builder, spread)]
+    return Vector(builder, spread), {}
 
 
-def join(context: Any, builder: ir.IRBuilder, kind: Lanes, parts: list[Vector]) -> Any:
-    joined = context.get_constant_null(kind)
-    for i, part in enumerate(parts):
-        joined = builder.insert_value(joined, part.value, i)
+def join(context: Any, builder: ir.IRBuilder, kind: Lanes, value: Vector, derivatives: Mapping[int, Vector] = {}) -> Any:
+    joined = builder.insert_value(context.get_constant_null(kind), value.value, 0)
+    for j, derivative in derivatives.items():
+        joined = builder.insert_value(joined, derivative.value, 1 + kind.tangents.index(j))
     return joined
 
 
 @lower_cast(types.Number, Lanes)
 @lower_cast(Lanes, Lanes)
 def widen(context: Any, builder: ir.IRBuilder, source: types.Type, target: Lanes, value: Any) -> Any:
-    return join(context, builder, target, split(context, builder, source, value))
+    return join(context, builder, target, *split(context, builder, source, value))
 
 
 def define(function: Callable, typer: Callable, lower: Callable, arity: int) -> None:
@@ -88,14 +91,11 @@ def differentiable(function: Callable, rule: Callable[..., tuple]) -> None:
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: list) -> Any:
         arguments = [split(context, builder, *pair) for pair in zip(signature.args, values, strict=True)]
         result, *partials = rule(*(argument[0] for argument in arguments))
-        varying = [pair for pair in zip(arguments, partials, strict=True) if len(pair[0]) > 1]
-        tangents = []
-        for i in range(1, 1 + signature.return_type.tangents):
-            (first, partial), *rest = varying
-            tangents.append(first[i] * partial)
-            for argument, partial in rest:
-                tangents[-1] = argument[i].call("fmuladd", partial, tangents[-1])
-        return join(context, builder, signature.return_type, [result, *tangents])
+        total: dict[int, Vector] = {}
+        for (_, derivatives), partial in zip(arguments, partials, strict=True):
+            for j, inner in derivatives.items():
+                total[j] = inner.call("fmuladd", partial, total[j]) if j in total else inner * partial
+        return join(context, builder, signature.return_type, result, total)
 
     arity = rule.__code__.co_argcount
     define(
@@ -125,18 +125,18 @@ def where(condition: Any, yes: Any, no: Any) -> Any:
 
 @type_callable(where)
 def where_type(context: Any) -> Callable:
-    return lambda condition, yes, no: common_type(Lanes(0), yes, no) if condition == mask else None
+    return lambda condition, yes, no: common_type(Lanes(), yes, no) if condition == mask else None
 
 
 @lower_builtin(where, Mask, types.Any, types.Any)
 def select(context: Any, builder: ir.IRBuilder, signature: Any, values: list) -> Any:
     kind = signature.return_type
-    yes, no = (
-        split(context, builder, kind, widen(context, builder, signature.args[i], kind, values[i]))
-        for i in (1, 2)
-    )
-    chosen = [a.like(builder.select(values[0], a.value, b.value)) for a, b in zip(yes, no, strict=True)]
-    return join(context, builder, kind, chosen)
+    yes, no = (widen(context, builder, signature.args[i], kind, values[i]) for i in (1, 2))
+    chosen = context.get_constant_null(kind)
+    for i in range(chosen.type.count):
+        part = builder.select(values[0], builder.extract_value(yes, i), builder.extract_value(no, i))
+        chosen = builder.insert_value(chosen, part, i)
+    return chosen
 
 
 def quotient(x: Vector, y: Vector) -> tuple[Vector, Vector, Vector]:

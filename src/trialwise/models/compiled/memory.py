@@ -1,6 +1,7 @@
 """Moves `Lanes` to and from arrays, scratch space and single lanes."""
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -28,9 +29,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
         items = builder.load(address(context, builder, array, *values), align=1)
         if isinstance(array.dtype, types.Integer):
             items = builder.sitofp(items, DOUBLES)
-        return join(context, builder, Lanes(0), [Vector(builder, items)])
+        return join(context, builder, Lanes(), Vector(builder, items))
 
-    return Lanes(0)(array, types.UniTuple(types.intp, array.ndim)), lower
+    return Lanes()(array, types.UniTuple(types.intp, array.ndim)), lower
 
 
 @intrinsic
@@ -45,7 +46,7 @@ def store(typing: Any, array: Any, index: Any, x: Any) -> Any:
 @intrinsic(prefer_literal=True)
 def scratch(typing: Any, size: Any, tangents: Any) -> Any:
     """Room for `size` numbers on the caller's stack. Both arguments are compile-time constants."""
-    kind = Lanes(tangents.literal_value)
+    kind = Lanes(range(tangents.literal_value))
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: list) -> Any:
         item = context.get_value_type(kind)
@@ -58,19 +59,37 @@ def scratch(typing: Any, size: Any, tangents: Any) -> Any:
 @intrinsic
 def parts(typing: Any, pointer: Any) -> Any:
     """The same scratch space, seen as each number's value followed by its derivatives."""
-    kind = types.CPointer(Lanes(0))
+    kind = types.CPointer(Lanes())
     return kind(pointer), lambda context, builder, _, values: builder.bitcast(
         values[0], context.get_value_type(kind)
     )
 
 
 @intrinsic
-def named(typing: Any, fields: Any, pointer: Any) -> Any:
-    """The first numbers of a scratch space, as a named tuple of class `fields`."""
-    kind = types.NamedUniTuple(pointer.dtype, len(fields.instance_class._fields), fields.instance_class)
-    return kind(fields, pointer), lambda context, builder, _, values: builder.load(
-        builder.bitcast(values[1], context.get_value_type(kind).as_pointer())
+def narrow(typing: Any, pointer: Any, first: Any, example: Any) -> Any:
+    """Scratch space from `first` on, for numbers that depend on no other parameters than `example` does.
+
+    That saves their other derivatives. Storing a number that has any fails to compile.
+    """
+    kind = types.CPointer(example if isinstance(example, Lanes) else Lanes())
+    return kind(pointer, types.intp, example), lambda context, builder, _, values: builder.bitcast(
+        builder.gep(values[0], [values[1]]), context.get_value_type(kind)
     )
+
+
+def naming(fields: type, tangents: Iterable[Iterable[int]]) -> Any:
+    """Makes a named tuple of plain numbers, each with a derivative of 1 by each of its `tangents`."""
+    kind = types.BaseTuple.from_types([Lanes(own) for own in tangents], fields)
+
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: list) -> Any:
+        members = []
+        for i, member in enumerate(kind):
+            item = builder.load(cgutils.gep_inbounds(builder, values[0], i))
+            value = split(context, builder, Lanes(), item)[0]
+            members.append(join(context, builder, member, value, dict.fromkeys(member.tangents, value.like(1.0))))
+        return context.make_tuple(builder, kind, members)
+
+    return intrinsic(lambda typing, pointer: (kind(pointer), lower))
 
 
 @intrinsic
@@ -97,7 +116,8 @@ def matters(typing: Any, x: Any) -> Any:
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: list) -> Any:
         found = ir.IntType(WIDTH)(0)
-        for part in split(context, builder, x, values[0]):
+        value, derivatives = split(context, builder, x, values[0])
+        for part in (value, *derivatives.values()):
             nonzero = builder.fcmp_ordered("!=", part.value, part.like(0.0).value)
             found = builder.or_(found, builder.bitcast(nonzero, found.type))
         return cgutils.is_not_null(builder, found)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from trialwise.models.compiled.jit import step
 from trialwise.models.compiled.kernels import Trial
 from trialwise.models.compiled.lanes import exp, log, where
-from trialwise.models.learners.delta import encode, start, value
+from trialwise.models.learners.delta import encode, learnt, start, value
 
 __all__ = ["Slots", "encode", "learn", "probability", "start", "value"]
 
@@ -17,7 +17,8 @@ class Slots(NamedTuple):
 
 
 @step
-def probability(p: Slots, attention: Any, trial: Trial, option: Any) -> Any:
+def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
+    attention = learnt(p, state)
     # Weights are relative to the first dimension's, which saves a power.
     chosen, total = where(trial.stimulus[0] == option, 1.0, 0.0), 1.0
     for k in range(1, 3):
@@ -28,7 +29,8 @@ def probability(p: Slots, attention: Any, trial: Trial, option: Any) -> Any:
 
 
 @step
-def learn(p: Slots, attention: Any, trial: Trial, choice: Any, reward: Any) -> Any:
+def learn(p: Slots, state: Any, trial: Trial, choice: Any, reward: Any) -> Any:
+    attention = learnt(p, state)
     expected = total = 0.0
     for k in range(3):
         matched = where(trial.stimulus[k] == choice, 1.0, 0.0)

@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 from trialwise.models.compiled.jit import step
 from trialwise.models.compiled.kernels import Trial
 from trialwise.models.compiled.lanes import exp, where
-from trialwise.models.compiled.memory import matters
-from trialwise.models.learners.delta import encode, value
+from trialwise.models.compiled.memory import matters, narrow
+from trialwise.models.learners.delta import encode
 
 __all__ = ["Slots", "encode", "learn", "probability", "start", "value"]
-
-RESPONSES = 3  # the state holds three rules' values, then four keys'
 
 
 class Slots(NamedTuple):
@@ -24,9 +22,21 @@ class Slots(NamedTuple):
 
 
 @step
+def learnt(p: Slots, state: Any) -> Any:
+    """The values of the three rules, and of the four keys."""
+    return (
+        narrow(state, 0, p.alpha_pos + p.alpha_neg + p.retain),
+        narrow(state, 3, p.response_alpha_pos + p.response_alpha_neg + p.response_retain),
+    )
+
+
+@step
 def start(p: Slots, state: Any, trial: Trial) -> None:
-    for i in range(RESPONSES + 4):
-        state[i] = 0.0
+    rules, keys = learnt(p, state)
+    for k in range(3):
+        rules[k] = 0.0
+    for j in range(4):
+        keys[j] = 0.0
 
 
 @step
@@ -37,15 +47,16 @@ def uses_responses(p: Slots) -> bool:
 @step
 def key_value(p: Slots, state: Any, trial: Trial, key: Any) -> Any:
     """The key's value, and 1 over the number of rules that point to it."""
+    rules, keys = learnt(p, state)
     count = 0.0
     for k in range(3):
         count += where(trial.stimulus[k] == key, 1.0, 0.0)
     share, total = 1 / count, 0.0
     for k in range(3):
-        total += where(trial.stimulus[k] == key, share, 0.0) * state[k]
+        total += where(trial.stimulus[k] == key, share, 0.0) * rules[k]
     if uses_responses(p):
         for j in range(4):
-            total += where(key == j, 1.0, 0.0) * state[RESPONSES + j]
+            total += where(key == j, 1.0, 0.0) * keys[j]
     return total, share
 
 
@@ -70,12 +81,18 @@ def fade_and_learn(old: Any, used: Any, retain: Any, rate: Any, outcome: Any) ->
 
 @step
 def learn(p: Slots, state: Any, trial: Trial, choice: Any, reward: Any) -> Any:
+    rules, keys = learnt(p, state)
     outcome, expected = 2 * reward - 1, key_value(p, state, trial, choice)[0]
     rate = where(reward > 0, p.alpha_pos, p.alpha_neg)
     for k in range(3):
-        state[k] = fade_and_learn(state[k], trial.stimulus[k] == choice, p.retain, rate, outcome)
+        rules[k] = fade_and_learn(rules[k], trial.stimulus[k] == choice, p.retain, rate, outcome)
     if uses_responses(p):
-        rate = where(reward > 0, p.response_alpha_pos, p.response_alpha_neg)
-        for j in range(RESPONSES, RESPONSES + 4):
-            state[j] = fade_and_learn(state[j], choice == j - RESPONSES, p.response_retain, rate, outcome)
+        key_rate = where(reward > 0, p.response_alpha_pos, p.response_alpha_neg)
+        for j in range(4):
+            keys[j] = fade_and_learn(keys[j], choice == j, p.response_retain, key_rate, outcome)
     return expected, outcome - expected
+
+
+@step
+def value(p: Slots, state: Any, trial: Trial, k: int) -> Any:
+    return learnt(p, state)[0][min(k, 2)]

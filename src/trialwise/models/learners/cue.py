@@ -9,10 +9,9 @@ from trialwise.models.catalogue import Model
 from trialwise.models.compiled.jit import step
 from trialwise.models.compiled.kernels import Trial
 from trialwise.models.compiled.lanes import exp, where
-from trialwise.models.compiled.memory import largest, matters
+from trialwise.models.compiled.memory import largest, matters, narrow
 
-# A set of cues is a four-bit number. The state holds Q and W by set and answer, then previous answers.
-Q, W, PREVIOUS, END = 0, 32, 64, 80
+SETS = 16  # a set of cues is a four-bit number
 # Fields of the stimulus: number of active bits, 1 / learning weight, whose previous answer counts, the bits.
 COUNT, SHARE, CONTEXT, BITS = 0, 1, 2, 3
 
@@ -46,30 +45,45 @@ def encode(trials: pd.DataFrame, model: Model) -> np.ndarray:
     return table[patterns, : BITS + (15 if 15 in patterns else 7)]
 
 
+class State(NamedTuple):
+    q: Any
+    w: Any
+    """Like `q` by set and answer, for the forgetting system."""
+    previous: Any
+
+
+@step
+def learnt(p: Slots, state: Any) -> State:
+    return State(
+        narrow(state, 0, p.alpha_pos + p.alpha_neg + p.decay + p.q0),
+        narrow(state, 2 * SETS, p.memory_alpha + p.memory_retain + p.decay),
+        narrow(state, 4 * SETS, 0),
+    )
+
+
 @step
 def start(p: Slots, state: Any, trial: Trial) -> None:
-    for i in range(Q, W):
-        state[i] = p.q0
-    for i in range(W, END):
-        state[i] = 0.0
+    q, w, previous = learnt(p, state)
+    for i in range(2 * SETS):
+        q[i], w[i], previous[i // 2] = p.q0, 0.0, 0.0
 
 
 @step
-def mean_values(state: Any, trial: Trial, system: int) -> Any:
+def mean_values(system: Any, trial: Trial) -> Any:
     first = second = 0.0
     count = trial.stimulus[COUNT]
     for i in range(largest(count)):
-        place, weight = system + 2 * trial.stimulus[BITS + i], where(count > i, 1 / count, 0.0)
-        first += weight * state[place]
-        second += weight * state[place + 1]
+        place, weight = 2 * trial.stimulus[BITS + i], where(count > i, 1 / count, 0.0)
+        first += weight * system[place]
+        second += weight * system[place + 1]
     return first, second
 
 
 @step
 def values(p: Slots, state: Any, trial: Trial) -> Any:
-    first, second = mean_values(state, trial, Q)
+    first, second = mean_values(learnt(p, state).q, trial)
     if matters(p.memory_weight):
-        recent_first, recent_second = mean_values(state, trial, W)
+        recent_first, recent_second = mean_values(learnt(p, state).w, trial)
         first += p.memory_weight * (recent_first - first)
         second += p.memory_weight * (recent_second - second)
     return first + p.bias, second
@@ -83,34 +97,35 @@ def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
     )
     lead *= 1 + p.ramp * trial.number
     if matters(p.repeat):
-        lead += p.repeat * state[PREVIOUS + trial.stimulus[CONTEXT]]
+        lead += p.repeat * learnt(p, state).previous[trial.stimulus[CONTEXT]]
     lead *= 2 * option - 1
     odds = exp(where(lead < 0, lead, -lead))  # of the less likely answer, so that it cannot overflow
     return where(lead < 0, odds, 1.0) / (1 + odds)
 
 
 @step
-def update(state: Any, trial: Trial, first: Any, outcome: Any, rate_pos: Any, rate_neg: Any) -> None:
+def update(system: Any, trial: Trial, choice: Any, outcome: Any, rate_pos: Any, rate_neg: Any) -> None:
     for i in range(largest(trial.stimulus[COUNT])):
-        place = first + 2 * trial.stimulus[BITS + i]  # lanes with fewer bits write to the unused empty set
-        old = state[place]
-        state[place] = old + where(outcome > old, rate_pos, rate_neg) * (outcome - old)
+        place = choice + 2 * trial.stimulus[BITS + i]  # lanes with fewer bits write to the unused empty set
+        old = system[place]
+        system[place] = old + where(outcome > old, rate_pos, rate_neg) * (outcome - old)
 
 
 @step
 def learn(p: Slots, state: Any, trial: Trial, choice: Any, reward: Any) -> Any:
     first, second = values(p, state, trial)
+    q, w, previous = learnt(p, state)
     outcome, expected = 2 * reward - 1, where(choice > 0, second, first)
     weight = 1 / trial.stimulus[SHARE]
     if matters(p.decay):
         weight *= exp(-p.decay * trial.number)
-    update(state, trial, Q + choice, outcome, weight * p.alpha_pos, weight * p.alpha_neg)
+    update(q, trial, choice, outcome, weight * p.alpha_pos, weight * p.alpha_neg)
     if matters(p.memory_weight):
-        update(state, trial, W + choice, outcome, weight * p.memory_alpha, weight * p.memory_alpha)
-        for i in range(W, PREVIOUS):
-            state[i] *= p.memory_retain
+        update(w, trial, choice, outcome, weight * p.memory_alpha, weight * p.memory_alpha)
+        for i in range(2 * SETS):
+            w[i] *= p.memory_retain
     if matters(p.repeat):
-        state[PREVIOUS + trial.stimulus[CONTEXT]] = 2 * choice - 1
+        previous[trial.stimulus[CONTEXT]] = 2 * choice - 1
     return expected, outcome - expected
 
 

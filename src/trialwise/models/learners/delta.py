@@ -9,6 +9,7 @@ from trialwise.models.catalogue import Model
 from trialwise.models.compiled.jit import step
 from trialwise.models.compiled.kernels import Trial
 from trialwise.models.compiled.lanes import exp, where
+from trialwise.models.compiled.memory import narrow
 from trialwise.tasks.columns import KEYS, option_count
 
 
@@ -28,15 +29,22 @@ def encode(trials: pd.DataFrame, model: Model) -> np.ndarray:
 
 
 @step
-def start(p: Slots, q: Any, trial: Trial) -> None:
+def learnt(p: Slots, state: Any) -> Any:
+    return narrow(state, 0, p.alpha_pos + p.alpha_neg)
+
+
+@step
+def start(p: Slots, state: Any, trial: Trial) -> None:
+    q = learnt(p, state)
     for k in range(trial.features):
         q[k] = 1 / trial.features
 
 
 @step
-def probability(p: Slots, q: Any, trial: Trial, option: Any) -> Any:
+def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
     # Weights are relative to the first rule's, which saves one exponential.
     chosen, total = where(trial.stimulus[0] == option, 1.0, 0.0), 1.0
+    q = learnt(p, state)
     first = q[0] + p.bias_colour
     for k in range(1, trial.features):
         weight = exp(p.beta * ((q[k] + p.bias_shape if k == 1 else q[k]) - first))
@@ -46,8 +54,8 @@ def probability(p: Slots, q: Any, trial: Trial, option: Any) -> Any:
 
 
 @step
-def learn(p: Slots, q: Any, trial: Trial, choice: Any, reward: Any) -> Any:
-    rate = where(reward > 0, p.alpha_pos, p.alpha_neg)
+def learn(p: Slots, state: Any, trial: Trial, choice: Any, reward: Any) -> Any:
+    q, rate = learnt(p, state), where(reward > 0, p.alpha_pos, p.alpha_neg)
     expected = count = 0.0
     for k in range(trial.features):
         used = where(trial.stimulus[k] == choice, 1.0, 0.0)
@@ -58,5 +66,5 @@ def learn(p: Slots, q: Any, trial: Trial, choice: Any, reward: Any) -> Any:
 
 
 @step
-def value(p: Slots, q: Any, trial: Trial, k: int) -> Any:
-    return q[min(k, trial.features - 1)]
+def value(p: Slots, state: Any, trial: Trial, k: int) -> Any:
+    return learnt(p, state)[min(k, trial.features - 1)]
