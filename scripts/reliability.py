@@ -7,4 +7,5 @@ models = {model.name: model for model in job.settings.models if model.name in jo
 if job.input.get("steps"):
     chosen = selected_model(job.read("steps"), job.settings.models)
     models[chosen.name] = chosen
-job.write({"reliability": retest(job.trials(), list(models.values()))})
+fits = job.read("fits") if job.input.get("fits") else None
+job.write({"reliability": retest(job.trials(), list(models.values()), fits)})

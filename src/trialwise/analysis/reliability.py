@@ -44,15 +44,18 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def retest(trials: pd.DataFrame, models: list[Model]) -> pd.DataFrame:
-    """Of behaviour and of maximum-likelihood estimates, since a hierarchy ties the sessions together."""
+def retest(trials: pd.DataFrame, models: list[Model], fits: pd.DataFrame | None) -> pd.DataFrame:
+    """Of behaviour and of maximum-likelihood estimates, since a hierarchy ties the sessions together.
+
+    Models that are not among `fits` are fitted here.
+    """
     scored = trials[trials["scored"]]
     twice = trials[trials["subject"].map(scored.groupby("subject")["session"].nunique()) > 1]
     if twice.empty:
         return pd.DataFrame(columns=["model", *COLUMNS])
     tables = {"none": reliability(measures(twice, None, None))}
+    fitted = {} if fits is None else dict(list(fits.groupby("model")))
     for model in models:
-        tables[model.name] = reliability(
-            fit_model(model, twice, None).set_index(["subject", "session"])[model.parameters]
-        )
+        own = fitted[model.name] if model.name in fitted else fit_model(model, twice, None)
+        tables[model.name] = reliability(own.set_index(["subject", "session"])[model.parameters])
     return pd.concat(tables, names=["model"]).reset_index("model")

@@ -9,7 +9,7 @@ import pandas as pd
 from trialwise.inference.evidence import base_points, integrate
 from trialwise.inference.optimum import curvature, maximise
 from trialwise.models.agent import Agent
-from trialwise.models.catalogue import Model, catalogue
+from trialwise.models.catalogue import Model, chance
 from trialwise.models.nesting import contains, embed
 from trialwise.tasks.columns import SEQUENCE, task_of
 
@@ -65,13 +65,13 @@ def fit_model(
     known = np.reshape(nested, (len(nested), len(agent.lengths), k)).clip(model.low, model.low + model.width)
     base = base_points(k, rng) if rng and k else None
     fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in range(len(agent.lengths))])
-    chance = Agent(catalogue(task_of(trials))["chance"], trials)
+    guessing = Agent(chance(task_of(trials)), trials).log_likelihood(np.empty((len(fits), 0)))
     return agent.sequences.assign(
         model=model.name,
         family=model.family,
         n_parameters=k,
         n_trials=agent.lengths,
-        pseudo_r2=1 - fits["log_lik"] / chance.log_likelihood(np.empty((len(fits), 0))).clip(max=-1e-12),
+        pseudo_r2=1 - fits["log_lik"] / guessing.clip(max=-1e-12),
         likelihood_per_trial=np.exp(fits["log_lik"] / agent.lengths),
     ).join(fits)
 

@@ -8,6 +8,7 @@ import numpy as np
 from trialwise.models.declarations import FAMILIES, HIERARCHICAL_RANGES, LEARNERS, WEATHER_TYPES, Family
 
 Ranges = Mapping[str, tuple[float, float]]
+GUESSING = Family(parameters=[])
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ def build(task: str, name: str, family: Family, ranges: Ranges) -> list[Model]:
     return models
 
 
+def chance(task: str) -> Model:
+    return build(task, "chance", GUESSING, {})[0]
+
+
 def catalogue(
     task: str,
     families: Mapping[str, Family] = {},
@@ -82,7 +87,7 @@ def catalogue(
     hierarchical: bool = False,
 ) -> dict[str, Model]:
     """Every model that a study can name."""
-    built_in = FAMILIES[task] | {"chance": Family(parameters=[])}
+    built_in = FAMILIES[task] | {"chance": GUESSING}
     if taken := sorted(set(families) & set(built_in)):
         raise ValueError(f"family '{taken[0]}' is built in. Give yours another name")
     ranges = {**(HIERARCHICAL_RANGES if hierarchical else {}), **ranges}

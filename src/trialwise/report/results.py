@@ -72,6 +72,12 @@ class Results:
         poor = self.rows("recovery", method=method, model=base, poorly_recovered=True)["parameter"]
         return parameter + POORLY_RECOVERED * (parameter.replace("*", " ").split()[0] in set(poor))
 
+    def measure_label(self, measure: str) -> str:
+        """Of a score, or of a parameter of the selected model."""
+        if "selection" not in self:
+            return measure
+        return self.parameter_label(self.selected, measure, "maximum likelihood")
+
     def marked(self, table: pd.DataFrame, column: str = "parameter") -> pd.DataFrame:
         """A hierarchical table, with unconverged models and poorly recovered parameters marked."""
         labels = {}

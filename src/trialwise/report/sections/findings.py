@@ -65,11 +65,7 @@ def on_groups_and_covariates(results: Results) -> Iterator[str]:
     for kind in ("groups", "conditions"):
         tests = results.rows("group_tests", kind=kind).dropna(subset="rank_p_holm")
         for _, row in tests[tests["rank_p_holm"] < LEVEL].iterrows():
-            measure = (
-                results.parameter_label(results.selected, row["measure"], "maximum likelihood")
-                if "selection" in results
-                else row["measure"]
-            )
+            measure = results.measure_label(row["measure"])
             yield (
                 f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g}"
                 f" against {row['mean_second']:.3g} (effect size {row['effect_size']:.2f}; rank test,"

@@ -7,14 +7,6 @@ from trialwise.report.results import Results
 from trialwise.report.style import forest, panels, wrap
 
 
-def measure_label(results: Results, measure: str) -> str:
-    return (
-        results.parameter_label(results.selected, measure, "maximum likelihood")
-        if "selection" in results
-        else measure
-    )
-
-
 def boxplots(results: Results) -> Blocks:
     table = results["sequence_measures"]
     if "condition" in table:
@@ -34,7 +26,7 @@ def boxplots(results: Results) -> Blocks:
         }
         sns.boxplot(**given, fill=False, showfliers=False, linewidth=0.8)
         sns.stripplot(**given, size=3 if len(people) < 300 else 1, alpha=0.6, rasterized=len(people) > 1000)
-        axis.set(xlabel=measure_label(results, name), ylabel="")
+        axis.set(xlabel=results.measure_label(name), ylabel="")
     model = f", and estimates under {results.selected}" if "selection" in results else ""
     yield Figure("groups", figure, f"Behaviour{model}. A point is a subject.", True)
 
@@ -90,7 +82,7 @@ def blocks(results: Results) -> Blocks:
         " Hedges' g or Cohen's dz."
     )
     yield Table(
-        tests.assign(measure=[measure_label(results, name) for name in tests["measure"]])[columns],
+        tests.assign(measure=[results.measure_label(name) for name in tests["measure"]])[columns],
         caption,
         "group_tests",
     )
