@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from scipy.special import softmax
 import trialwise
 from trialwise.models.agent import Agent
 from trialwise.models.catalogue import catalogue
+from trialwise.models.compiled.memory import narrow, scratch
 
 MODELS = [("wcst", name) for name in catalogue("wcst") if name != "chance"] + [
     ("bandit", "dual_rate"),
@@ -84,6 +86,15 @@ def test_bandit_equals_a_plain_loop(moves, alpha, beta):
     )
     agent = Agent(catalogue("bandit")["single_rate"], trials)
     assert agent.log_likelihood(np.array([[alpha, beta]]))[0] == pytest.approx(expected, abs=1e-8, rel=1e-11)
+
+
+def test_a_narrowed_state_cannot_lose_a_derivative():
+    def forget():
+        state = scratch(2, 2)
+        narrow(state, 0, 0.0)[0] = state[1]
+
+    with pytest.raises(TypeError, match="narrowed"):
+        numba.njit(forget)()
 
 
 def test_optional_weather_parts_follow_their_equations():

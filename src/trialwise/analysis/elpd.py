@@ -17,7 +17,7 @@ def fit_pareto(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     grid = 1 / excess[:, -1:] + (1 - np.sqrt(m / (np.arange(m) + 0.5))) / (
         3 * excess[:, [int(n / 4 + 0.5) - 1]]
     )
-    shapes = np.log1p(-grid[:, :, None] * excess[:, None]).mean(axis=2)
+    shapes = np.column_stack([np.log(1 - point[:, None] * excess).mean(axis=1) for point in grid.T])
     ratio = np.sum(grid * softmax(n * (np.log(-grid / shapes) - shapes - 1), axis=1), axis=1, keepdims=True)
     shape = np.log1p(-ratio * excess).mean(axis=1, keepdims=True)
     return (n * shape + 5) / (n + 10), -shape / ratio

@@ -83,7 +83,7 @@ class Agent:
         runs, columns = self._runs(theta)
         terms = np.zeros((self.data.shape[1], runs.shape[1]))
         self.score(runs, False, terms)
-        return terms[:, columns]
+        return terms.take(columns, axis=1)
 
     def _follow(self, theta: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
         runs, _ = self._runs(theta)

@@ -32,9 +32,7 @@ class Trial(NamedTuple):
 
 
 @step
-def fill_slots(
-    slots: Any, mapping: np.ndarray, fixed: np.ndarray, theta: np.ndarray, run: int
-) -> None:
+def fill_slots(slots: Any, mapping: np.ndarray, fixed: np.ndarray, theta: np.ndarray, run: int) -> None:
     for slot in range(len(fixed)):
         slots[slot] = fixed[slot]
         for j in range(len(theta)):
@@ -128,7 +126,9 @@ def learner_module(name: str) -> ModuleType:
 
 
 @cache
-def kernel(loop: Any, learner: str, features: int, options: int, tangents: tuple[tuple[int, ...], ...]) -> Any:
+def kernel(
+    loop: Any, learner: str, features: int, options: int, tangents: tuple[tuple[int, ...], ...]
+) -> Any:
     """`tangents` lists, for each slot, the parameters in it by which to differentiate."""
     module, pattern = learner_module(learner), "_".join("x".join(map(str, own)) for own in tangents)
     return specialise(

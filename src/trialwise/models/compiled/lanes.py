@@ -54,7 +54,9 @@ def common_type(*kinds: types.Type) -> Lanes | None:
     return None
 
 
-def split(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> tuple[Vector, dict[int, Vector]]:
+def split(
+    context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any
+) -> tuple[Vector, dict[int, Vector]]:
     """The value, and its derivatives by parameter. A plain number goes into every lane and has none."""
     if isinstance(kind, Lanes):
         first, *rest = (Vector(builder, builder.extract_value(value, i)) for i in range(value.type.count))
@@ -65,7 +67,9 @@ def split(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> 
     return Vector(builder, spread), {}
 
 
-def join(context: Any, builder: ir.IRBuilder, kind: Lanes, value: Vector, derivatives: Mapping[int, Vector] = {}) -> Any:
+def join(
+    context: Any, builder: ir.IRBuilder, kind: Lanes, value: Vector, derivatives: Mapping[int, Vector] = {}
+) -> Any:
     joined = builder.insert_value(context.get_constant_null(kind), value.value, 0)
     for j, derivative in derivatives.items():
         joined = builder.insert_value(joined, derivative.value, 1 + kind.tangents.index(j))
@@ -75,6 +79,8 @@ def join(context: Any, builder: ir.IRBuilder, kind: Lanes, value: Vector, deriva
 @lower_cast(types.Number, Lanes)
 @lower_cast(Lanes, Lanes)
 def widen(context: Any, builder: ir.IRBuilder, source: types.Type, target: Lanes, value: Any) -> Any:
+    if common_type(source, target) != target:
+        raise TypeError("this number depends on more parameters than its place was narrowed to")
     return join(context, builder, target, *split(context, builder, source, value))
 
 

@@ -86,7 +86,9 @@ def naming(fields: type, tangents: Iterable[Iterable[int]]) -> Any:
         for i, member in enumerate(kind):
             item = builder.load(cgutils.gep_inbounds(builder, values[0], i))
             value = split(context, builder, Lanes(), item)[0]
-            members.append(join(context, builder, member, value, dict.fromkeys(member.tangents, value.like(1.0))))
+            members.append(
+                join(context, builder, member, value, dict.fromkeys(member.tangents, value.like(1.0)))
+            )
         return context.make_tuple(builder, kind, members)
 
     return intrinsic(lambda typing, pointer: (kind(pointer), lower))

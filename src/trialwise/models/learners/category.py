@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from trialwise.models.compiled.jit import step
 from trialwise.models.compiled.kernels import Trial
 from trialwise.models.compiled.lanes import exp, where
-from trialwise.models.compiled.memory import matters, narrow
+from trialwise.models.compiled.memory import anywhere, matters, narrow
 from trialwise.models.learners.delta import encode
 
 __all__ = ["Slots", "encode", "learn", "probability", "start", "value"]
@@ -45,28 +45,30 @@ def uses_responses(p: Slots) -> bool:
 
 
 @step
-def key_value(p: Slots, state: Any, trial: Trial, key: Any) -> Any:
-    """The key's value, and 1 over the number of rules that point to it."""
+def key_value(p: Slots, state: Any, trial: Trial, rule: int) -> Any:
+    """The value of the key that a rule points to, and 1 over the number of rules that point to it."""
     rules, keys = learnt(p, state)
-    count = 0.0
-    for k in range(3):
-        count += where(trial.stimulus[k] == key, 1.0, 0.0)
-    share, total = 1 / count, 0.0
-    for k in range(3):
-        total += where(trial.stimulus[k] == key, share, 0.0) * rules[k]
+    key, total, share = trial.stimulus[rule], rules[rule], 1.0
+    second, third = (rule + 1) % 3, (rule + 2) % 3
+    if anywhere((trial.stimulus[second] - key) * (trial.stimulus[third] - key) == 0):
+        count = 1.0
+        for other in (second, third):
+            total += where(trial.stimulus[other] == key, rules[other], 0.0)
+            count += where(trial.stimulus[other] == key, 1.0, 0.0)
+        share = 1 / count
+        total *= share
     if uses_responses(p):
-        for j in range(4):
-            total += where(key == j, 1.0, 0.0) * keys[j]
+        total += where(key < 2, where(key == 0, keys[0], keys[1]), where(key == 2, keys[2], keys[3]))
     return total, share
 
 
 @step
 def probability(p: Slots, state: Any, trial: Trial, option: Any) -> Any:
     # Each rule speaks for its key, in proportion, so that a key that several share counts once.
-    first, total = key_value(p, state, trial, trial.stimulus[0])
+    first, total = key_value(p, state, trial, 0)
     chosen = where(trial.stimulus[0] == option, total, 0.0)
     for k in range(1, 3):
-        own, share = key_value(p, state, trial, trial.stimulus[k])
+        own, share = key_value(p, state, trial, k)
         weight = share * exp(p.beta * (own - first))
         chosen += where(trial.stimulus[k] == option, weight, 0.0)
         total += weight
@@ -82,7 +84,9 @@ def fade_and_learn(old: Any, used: Any, retain: Any, rate: Any, outcome: Any) ->
 @step
 def learn(p: Slots, state: Any, trial: Trial, choice: Any, reward: Any) -> Any:
     rules, keys = learnt(p, state)
-    outcome, expected = 2 * reward - 1, key_value(p, state, trial, choice)[0]
+    outcome, expected = 2 * reward - 1, 0.0
+    for k in range(3):
+        expected = where(trial.stimulus[k] == choice, key_value(p, state, trial, k)[0], expected)
     rate = where(reward > 0, p.alpha_pos, p.alpha_neg)
     for k in range(3):
         rules[k] = fade_and_learn(rules[k], trial.stimulus[k] == choice, p.retain, rate, outcome)
