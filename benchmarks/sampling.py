@@ -9,6 +9,7 @@ import secrets
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import cmdstanpy
 import jax
@@ -20,7 +21,7 @@ from arviz_stats.base import array_stats
 import trialwise
 from trialwise.api import stan_program
 from trialwise.inference.engines import Run, cmdstan, nutpie
-from trialwise.inference.fitting import converge
+from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 from trialwise.models.agent import Agent
@@ -36,32 +37,36 @@ def rules_and_rewards(agent: Agent) -> tuple[np.ndarray, np.ndarray]:
     return (fields[..., 2:] == fields[..., :1]).argmax(axis=-1), fields[..., 1]
 
 
+def population(posterior: Any) -> np.ndarray:
+    return np.concatenate([posterior["mu"].values, posterior["sigma"].values[..., 0]], axis=-1)
+
+
 def plain_stan(agent: Agent, rng: np.random.Generator) -> Run:
     rule, reward = rules_and_rewards(agent)
     data = {"N": len(rule), "T": rule.shape[1], "length": agent.lengths, "rule": rule + 1, "reward": reward}
     with TemporaryDirectory() as folder:
         program = cmdstan.build(Path(__file__).with_name("plain.stan"), Path(folder, "plain"), options={})
         began = os.times().children_user
-        fit = cmdstanpy.CmdStanModel(exe_file=program).sample(
+        plain = cmdstanpy.CmdStanModel(exe_file=program).sample(
             data, parallel_chains=1, seed=int(rng.integers(2**31)), show_progress=False
         )
-        spent, stats = os.times().children_user - began, fit.method_variables()
-        points = np.hstack([fit.stan_variable("mu"), np.log(fit.stan_variable("sigma"))]).reshape(4, -1, 4)
+        spent, stats = os.times().children_user - began, plain.method_variables()
+        points = np.hstack([plain.stan_variable("mu"), plain.stan_variable("sigma")]).reshape(4, -1, 4)
     return Run(points, stats["divergent__"].T, stats["n_leapfrog__"].T, spent)
 
 
 def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
     """A scan over trials, vectorised over subjects. It is given our coordinates and starts for free."""
     hierarchy, (rule, reward) = Hierarchy(agent), rules_and_rewards(agent)
-    h, chosen = hierarchy.layout, jax.nn.one_hot(rule.T, 3, axis=1)
+    h, chosen = hierarchy.approximation, jax.nn.one_hot(rule.T, 3, axis=1)
     live = np.arange(rule.shape[1])[:, None] < agent.lengths
 
     def log_density(point: jax.Array) -> jax.Array:
-        mu, sigma, u = point[:2], jnp.exp(point[2:4]), point[4:].reshape(2, -1).T
+        mu, sigma, u = point[:2], h.sigma_error * jax.nn.softplus(point[2:4]), point[4:].reshape(2, -1).T
         scale, root = (1 + sigma**2 * h.precision) ** -0.5, jnp.sqrt(1 + u**2)
         z = scale * (u + h.skew * (root - 1.35) + scale * sigma * (h.pull - h.precision * mu))
         eta = mu + sigma * z
-        alpha, beta = (h.width * jax.nn.sigmoid(1.5976 * eta + 0.07056 * eta**3)).T
+        alpha, beta = (agent.model.width * jax.nn.sigmoid(1.5976 * eta + 0.07056 * eta**3)).T
 
         def trial(q: jax.Array, seen: tuple) -> tuple[jax.Array, jax.Array]:
             return q + alpha * seen[0] * (seen[1] - q), q
@@ -69,7 +74,8 @@ def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
         values = jax.lax.scan(trial, jnp.full((3, len(rule)), 1 / 3), (chosen, reward.T.astype(float)))[1]
         likelihood = jnp.sum(live * jnp.sum(chosen * jax.nn.log_softmax(beta * values, axis=1), axis=1))
         prior = -0.5 * (jnp.sum(z**2) + jnp.sum(mu**2) + jnp.sum(sigma**2) / 4)
-        return likelihood + prior + point[2:4].sum() + jnp.log(scale * (1 + h.skew * u / root)).sum()
+        jacobian = jax.nn.log_sigmoid(point[2:4]).sum() + jnp.log(scale * (1 + h.skew * u / root)).sum()
+        return likelihood + prior + jacobian
 
     compiled = jax.jit(jax.value_and_grad(log_density))
 
@@ -77,7 +83,8 @@ def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
         value, gradient = compiled(point)
         return float(value), np.array(gradient)
 
-    return nutpie.sample(for_nutpie, hierarchy.start, Sampler(), rng, threads=1)
+    run = nutpie.sample(for_nutpie, hierarchy.start, Sampler(), rng, threads=1)
+    return run._replace(points=population(hierarchy.posterior(run.points)))
 
 
 def engine(agent: Agent, rng: np.random.Generator, program: Path | None) -> Run:
@@ -86,12 +93,13 @@ def engine(agent: Agent, rng: np.random.Generator, program: Path | None) -> Run:
     began = time.process_time()
     hierarchy = Hierarchy(agent)
     prepared = time.process_time() - began
-    run, _ = converge(hierarchy, Sampler(), rng, 1, program)
-    return run._replace(cpu_seconds=run.cpu_seconds + prepared)
+    tree = fit(hierarchy, Sampler(), rng, 1, program)
+    stats, spent = tree["sample_stats"], tree.attrs["cpu_seconds"] + prepared
+    return Run(population(tree["posterior"]), stats["diverging"].values, stats["n_steps"].values, spent)
 
 
 def measure(runs: dict[str, Run]) -> pd.DataFrame:
-    draws = {name: np.moveaxis(run.points[..., :4], -1, 0) for name, run in runs.items()}
+    draws = {name: np.moveaxis(run.points, -1, 0) for name, run in runs.items()}
     means, errors = (
         {name: f(x) for name, x in draws.items()} for f in (lambda x: x.mean((1, 2)), array_stats.mcse)
     )

@@ -23,10 +23,11 @@ data {
   matrix[N, E] x_mean; // over each subject's sequences
   vector[P] low, width, mu_mean, mu_sd, sigma_sd, gamma_sd;
 
-  // An approximation to each subject's likelihood. It changes the speed, not the posterior.
-  matrix<lower=0>[N, P] precision;
-  matrix[N, P] pull;
-  matrix<lower=-1, upper=1>[N, P] skew;
+  // Approximations to sigma's error and each subject's likelihood. They change the speed, not the posterior.
+  vector<lower=0>[P] sigma_error;
+  array[P] vector<lower=0>[N] precision;
+  array[P] vector[N] pull;
+  array[P] vector<lower=-1, upper=1>[N] skew;
 }
 transformed data {
   array[L] int used;
@@ -36,7 +37,7 @@ transformed data {
 }
 parameters {
   vector[P] mu;
-  array[P] vector<lower=0>[G] sigma;
+  array[P] vector[G] raw_sigma;
   vector[E] gamma;
   array[P] vector[N] u;
 }
@@ -51,15 +52,17 @@ model {
         eta += x[ : , e] * gamma[e];
       }
     }
+    // Linear away from zero: on the log scale, the upper tail of a small sigma would be a steep wall.
+    vector[G] sigma = sigma_error[p] * log1p_exp(raw_sigma[p]);
+    target += normal_lupdf(sigma | 0, sigma_sd[p]) + sum(log_inv_logit(raw_sigma[p]));
     // u is z standardised by its approximate posterior given mu and sigma. That is the non-centred
     // form for a subject whose data say little, and the centred form for one whose data say much.
-    vector[N] spread = sigma[p, group];
-    vector[N] scale = inv_sqrt(1 + square(spread) .* precision[ : , p]);
+    vector[N] spread = sigma[group];
+    vector[N] scale = inv_sqrt(1 + square(spread) .* precision[p]);
     vector[N] root = sqrt(1 + square(u[p]));
-    vector[N] leant = u[p] + skew[ : , p] .* (root - 1.35);
-    vector[N] z = scale .* (leant + scale .* spread .* (pull[ : , p] - precision[ : , p] .* centre));
-    target += std_normal_lupdf(z) + sum(log(scale .* (1 + skew[ : , p] .* u[p] ./ root)));
-    sigma[p] ~ normal(0, sigma_sd[p]);
+    vector[N] leant = u[p] + skew[p] .* (root - 1.35);
+    vector[N] z = scale .* (leant + scale .* spread .* (pull[p] - precision[p] .* centre));
+    target += std_normal_lupdf(z) + sum(log(scale .* (1 + skew[p] .* u[p] ./ root)));
     theta[p] = (low[p] + width[p] * Phi_approx(eta + (spread .* z)[subject]))';
   }
   mu ~ normal(mu_mean, mu_sd);

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 from arviz_stats.base import array_stats
 
-from trialwise.inference.link import phi_approx
+from trialwise.inference import link
 
 MAX_SUBJECT_RHAT = 1.05
 PLOTTED = 1000
@@ -21,7 +21,7 @@ def describe(draws: np.ndarray, ess: bool = True) -> pd.DataFrame:
 
 
 def natural(posterior: xr.Dataset, eta: xr.DataArray) -> xr.DataArray:
-    return posterior["low"] + posterior["width"] * phi_approx(eta)
+    return link.natural(eta, posterior["low"], posterior["width"])
 
 
 def population_quantities(posterior: xr.Dataset) -> dict[tuple[str, str, str], xr.DataArray]:

@@ -1,7 +1,6 @@
 """A quick approximation to each subject's posterior, which chooses the parameterisation.
 
-Monte Carlo EM: importance samples of each subject's parameters give their moments, and those give the
-population. The samplers stay exact however poor it is: it sets only their coordinates and starting points.
+The samplers stay exact however poor it is: it sets only their coordinates and starting points.
 """
 
 from typing import NamedTuple
@@ -10,7 +9,8 @@ import numpy as np
 from scipy.special import ndtri, softmax
 from scipy.stats import qmc
 
-from trialwise.inference.link import phi_approx
+from trialwise.inference import density
+from trialwise.inference.link import natural
 from trialwise.models.agent import Agent
 
 ROUNDS, EM_STEPS = 12, 5
@@ -27,8 +27,17 @@ class Approximation(NamedTuple):
     """A rate near 1 has a one-sided likelihood. This is how far to lean `u` to follow it."""
     mu: np.ndarray
     sigma: np.ndarray
-    uncertainty: np.ndarray
-    """The posterior variances of `mu`, and below them of `log sigma`."""
+    mu_error: np.ndarray
+    """The posterior standard deviation of `mu`."""
+    sigma_error: np.ndarray
+
+
+def match(
+    mean: np.ndarray, variance: np.ndarray, skewness: np.ndarray, mu: np.ndarray, sigma: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `precision`, `pull` and `skew` that give subjects' posteriors these moments."""
+    precision = (1 / variance - sigma**-2).clip(0)
+    return precision, mean * (precision + sigma**-2) - mu / sigma**2, (skewness / 2).clip(-0.8, 0.8)
 
 
 def propose(
@@ -50,14 +59,15 @@ def log_normal(eta: np.ndarray, mu: np.ndarray, sigma: np.ndarray) -> np.ndarray
 
 
 def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
+    """Monte Carlo EM: importance samples give each subject's moments, and those give the population."""
     model, count, size = agent.model, subject.max() + 1, len(agent.model.ranges)
     sobol, points = qmc.Sobol(size, rng=0), 256 if size < 4 else 512
     mean, covariance = np.zeros((count, size)), np.tile(np.eye(size), (count, 1, 1))
     mu, sigma = np.zeros(size), np.ones(size)
     for _ in range(ROUNDS):
-        eta, density = propose(mean, covariance, mu, sigma, ndtri(sobol.random(points)).T)
-        theta = model.low + model.width * phi_approx(eta.clip(-15, 15)).transpose(2, 0, 1)[:, subject]
-        heights = -density
+        eta, proposed = propose(mean, covariance, mu, sigma, ndtri(sobol.random(points)).T)
+        theta = natural(eta.transpose(2, 0, 1), model.low, model.width)[:, subject]
+        heights = -proposed
         np.add.at(heights, subject, agent.log_likelihood(theta).T)
         for _ in range(EM_STEPS):
             weight = heights + log_normal(eta, mu, sigma)
@@ -73,8 +83,27 @@ def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
         covariance = offset @ (offset.transpose(0, 2, 1) * weight) + 1e-6 * np.eye(size)
     variance = np.diagonal(covariance, axis1=1, axis2=2)
     skewness = ((offset**2 * offset) @ weight)[..., 0] / variance**1.5
-    precision = (1 / variance - sigma**-2).clip(0)
-    pull = mean * (precision + sigma**-2) - mu / sigma**2
     scores = np.hstack([(mean - mu) / sigma**2, ((mean - mu) ** 2 + variance) / sigma**2 - 1])
-    uncertainty = np.diag(np.linalg.inv(scores.T @ scores + np.eye(2 * size))).reshape(2, -1)
-    return Approximation(precision, pull, (skewness / 2).clip(-0.8, 0.8), mu, sigma, uncertainty)
+    errors = np.sqrt(np.diag(np.linalg.inv(scores.T @ scores + np.eye(2 * size))))
+    return Approximation(
+        *match(mean, variance, skewness, mu, sigma), mu, sigma, errors[:size], sigma * errors[size:]
+    )
+
+
+def approximate_from_draws(points: np.ndarray, layout: density.Layout) -> Approximation:
+    """From an earlier run, which sees the whole of a long ridge where EM stops at one place on it."""
+    place, arrays = density.compiled(density.place), tuple(layout)
+    moments, population = np.zeros((7, *layout.pull.shape)), []
+    for point in points:
+        _, sigma, _, steps = place(point, arrays, len(layout.subject))
+        centre, spread, leant, z = steps[:4]
+        eta = centre + spread * z
+        moments += [centre, spread * spread, eta, eta * eta, leant, leant * leant, leant * leant * leant]
+        population.append([density.unpack(point, layout)[0], sigma.mean(axis=1)])
+    centre, scatter, mean, square, first, second, third = moments.transpose(0, 2, 1) / len(points)
+    skewness = (third - 3 * first * second + 2 * first**3) / (second - first**2) ** 1.5
+    return Approximation(
+        *match(mean, square - mean**2, skewness, centre, np.sqrt(scatter)),
+        *np.mean(population, axis=0),
+        *np.std(population, axis=0),
+    )

@@ -28,38 +28,22 @@ def run_engine(
     return nutpie.sample(hierarchy.log_density(), hierarchy.start, sampler, rng, threads)
 
 
-def diagnose(hierarchy: Hierarchy, run: Run) -> dict[str, float]:
-    population = np.moveaxis(run.points[..., : hierarchy.size - hierarchy.layout.pull.size], -1, 0)
-    rhat, ess, divergences = (
-        array_stats.rhat(population).max(),
-        array_stats.ess(population).min(),
-        run.diverging.sum(),
-    )
+def diagnose(posterior: xr.Dataset, divergences: int) -> dict[str, float]:
+    names = [name for name in ("mu", "sigma", "gamma") if name in posterior]
+    blocks = [np.moveaxis(posterior[name].values, (0, 1), (-2, -1)) for name in names]
+    population = np.concatenate([block.reshape(-1, *block.shape[-2:]) for block in blocks])
+    rhat, ess = array_stats.rhat(population).max(), array_stats.ess(population).min()
     converged = rhat <= MAX_RHAT and ess >= MIN_ESS and divergences == 0
     return {"converged": int(converged), "divergences": divergences, "max_rhat": rhat, "min_ess_bulk": ess}
 
 
-def converge(
-    hierarchy: Hierarchy,
-    sampler: Sampler,
-    rng: np.random.Generator,
-    threads: int,
-    program: Path | None,
-    attempts: int = 2,
-) -> tuple[Run, dict[str, float]]:
-    """The last run, with the time of all attempts, and its diagnostics."""
-    spent = 0.0
-    for attempt in range(1, attempts + 1):
-        run = run_engine(hierarchy, sampler, rng, threads, program)
-        spent += run.cpu_seconds
-        verdict = diagnose(hierarchy, run)
-        logger.info(
-            "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())
-        )
-        if verdict["converged"]:
-            break
-        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0)
-    return run._replace(cpu_seconds=spent), verdict | {"attempts": attempt}
+def named(hierarchy: Hierarchy, run: Run) -> xr.DataTree:
+    posterior, dims = hierarchy.posterior(run.points), ("chain", "draw")
+    stats = xr.Dataset({"diverging": (dims, run.diverging), "n_steps": (dims, run.steps)})
+    tree = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
+    chains, draws = run.diverging.shape
+    tree.attrs = diagnose(posterior, run.diverging.sum()) | {"chains": chains, "draws": draws}
+    return tree
 
 
 def fit(
@@ -71,12 +55,21 @@ def fit(
     retry: bool = True,
 ) -> xr.DataTree:
     """Uses Stan if given the learner's compiled `program`, and otherwise nutpie."""
-    run, verdict = converge(hierarchy, sampler, rng, threads, program, attempts=1 + retry)
-    posterior = hierarchy.posterior(run.points)
-    stats = xr.Dataset(
-        {"diverging": (("chain", "draw"), run.diverging), "n_steps": (("chain", "draw"), run.steps)}
-    )
-    tree = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
-    engine = {"engine": "stan" if program else "nutpie", "cpu_seconds": run.cpu_seconds}
-    tree.attrs = engine | verdict | {"chains": run.points.shape[0], "draws": run.points.shape[1]}
+    spent = 0.0
+    for attempt in range(1, 2 + retry):
+        run = run_engine(hierarchy, sampler, rng, threads, program)
+        tree, spent = named(hierarchy, run), spent + run.cpu_seconds
+        verdict = tree.attrs
+        logger.info(
+            "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())
+        )
+        if verdict["converged"] or attempt > retry:
+            break
+        hierarchy = hierarchy.refined(run.points)
+        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0)
+    tree.attrs = {
+        "engine": "stan" if program else "nutpie",
+        "attempts": attempt,
+        "cpu_seconds": spent,
+    } | verdict
     return tree

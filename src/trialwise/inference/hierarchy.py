@@ -1,6 +1,7 @@
 """A hierarchical model of one sample: what both engines sample, and what their draws mean."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from natsort import natsorted
 
 from trialwise.errors import InputError
 from trialwise.inference import density
-from trialwise.inference.approximation import approximate
+from trialwise.inference.approximation import Approximation, approximate, approximate_from_draws
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
@@ -40,8 +41,7 @@ class Hierarchy:
         self.effects = columns.merge(shifted, how="cross")
         x = matrix[self.effects["name"]].astype(float)
         chosen = priors_of(model.parameters, priors)
-        self.approximation = approximate(agent, subject)
-        arrays = {
+        self.structure = {
             "subject": subject,
             "group": labels.map(self.groups.index).to_numpy(int),
             "affected": self.effects["parameter"].map(model.parameters.index).to_numpy(int),
@@ -49,20 +49,30 @@ class Hierarchy:
             "x_mean": x.groupby(subject).mean().to_numpy(float),
             "low": model.low,
             "width": model.width,
-            "precision": self.approximation.precision,
-            "pull": self.approximation.pull,
-            "skew": self.approximation.skew,
         } | {
             field: np.array([getattr(prior, field) for prior in chosen], float)
             for field in Prior.model_fields
         }
+        self.size = len(model.ranges) * (1 + len(self.groups) + len(people)) + len(self.effects)
+        self.set_coordinates(approximate(agent, subject))
+
+    def set_coordinates(self, guess: Approximation) -> None:
+        arrays = self.structure | {
+            name: getattr(guess, name).T for name in ("sigma_error", "precision", "pull", "skew")
+        }
         # Copies, since a read-only or transposed array would be another type to the compiler.
         self.layout = density.Layout(**{name: np.array(array, order="C") for name, array in arrays.items()})
-        self.size = len(model.ranges) * (1 + len(self.groups) + len(people)) + len(self.effects)
+        self.approximation = guess
+
+    def refined(self, points: np.ndarray) -> "Hierarchy":
+        """The same posterior, in coordinates that are fitted to these draws from it."""
+        other = copy(self)
+        other.set_coordinates(approximate_from_draws(points.reshape(-1, self.size), self.layout))
+        return other
 
     def log_density(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
         agent = self.agent
-        function = density.compiled(density.log_density, agent.kernel(kernels.score, gradient=True))
+        function = density.compiled_log_density(agent.kernel(kernels.score, gradient=True))
         arrays, trials = tuple(self.layout), (agent.data, agent.lane_lengths, agent.mapping, agent.offset)
         return lambda point: function(point, arrays, trials)
 
@@ -70,9 +80,9 @@ class Hierarchy:
         """A guess at each coordinate's posterior variance."""
         h, guess = self.layout, self.approximation
         variances = np.ones(self.size)
-        mu, log_sigma, gamma, _ = density.unpack(variances, h)
-        information = h.precision / (1 + guess.sigma**2 * h.precision)
-        mu[:], log_sigma[:] = guess.uncertainty[0], guess.uncertainty[1, :, None] * len(self.groups)
+        mu, raw_sigma, gamma, _ = density.unpack(variances, h)
+        information = guess.precision / (1 + guess.sigma**2 * guess.precision)
+        mu[:], raw_sigma[:] = guess.mu_error**2, len(self.groups)
         gamma[:] = 1 / (
             np.sum(information[h.subject][:, h.affected] * h.x**2, axis=0) + h.gamma_sd[h.affected] ** -2
         )
@@ -80,34 +90,28 @@ class Hierarchy:
 
     def start(self, rng: np.random.Generator) -> np.ndarray:
         """A point near the posterior, whose population values scatter more widely than it does."""
-        point = rng.uniform(-1, 1, self.size)
-        mu, log_sigma, _, u = density.unpack(point, self.layout)
-        point[: -u.size] *= (3 * np.sqrt(self.variances()[: -u.size])).clip(max=1)
-        mu += self.approximation.mu
-        log_sigma += np.log(self.approximation.sigma)[:, None]
+        point, guess = rng.uniform(-1, 1, self.size), self.approximation
+        mu, raw_sigma, gamma, u = density.unpack(point, self.layout)
+        point[: -u.size] *= 3 * np.sqrt(self.variances()[: -u.size])
+        mu[:], gamma[:] = guess.mu + mu.clip(-1, 1), gamma.clip(-1, 1)
+        raw_sigma += (guess.sigma / guess.sigma_error)[:, None]
         return point
-
-    def population(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """`mu`, `log sigma` and `gamma` of any array of points."""
-        count = len(self.layout.low)
-        mu, log_sigma, gamma, _ = np.split(
-            points, np.cumsum([count, count * len(self.groups), len(self.effects)]), axis=-1
-        )
-        return mu, log_sigma.reshape(*mu.shape, -1), gamma
 
     def posterior(self, points: np.ndarray) -> xr.Dataset:
         """Named draws from chains x draws x coordinates."""
-        model, sequences = self.agent.model, self.agent.sequences
-        count, draws = len(model.ranges), points.shape[:2]
-        mu, log_sigma, gamma = self.population(points)
-        flat = np.ascontiguousarray(points.reshape(-1, self.size))
-        theta = density.compiled(density.natural)(flat, tuple(self.layout))
+        model, sequences, draws = self.agent.model, self.agent.sequences, points.shape[:2]
+        place, arrays, rows = density.compiled(density.place), tuple(self.layout), []
+        for point in np.ascontiguousarray(points).reshape(-1, self.size):
+            mu, _, gamma, _ = density.unpack(point, self.layout)
+            theta, sigma = place(point, arrays, len(sequences))[:2]
+            rows.append((mu, sigma, gamma, theta.T))
+        mu, sigma, gamma, theta = (np.reshape(x, (*draws, *x[0].shape)) for x in zip(*rows, strict=True))
         dims = ("chain", "draw")
         posterior = xr.Dataset(
             {
                 "mu": ((*dims, "parameter"), mu),
-                "sigma": ((*dims, "parameter", "group"), np.exp(log_sigma)),
-                "theta": ((*dims, "sequence", "parameter"), theta.reshape(*draws, -1, count)),
+                "sigma": ((*dims, "parameter", "group"), sigma),
+                "theta": ((*dims, "sequence", "parameter"), theta),
             },
             {
                 "chain": range(draws[0]),

@@ -48,13 +48,18 @@ class Sampler(Settings):
     """Higher takes smaller steps."""
     stretch: int = Field(default=0, ge=0, le=5)
     """Doublings of the effort for slowly mixing models: of nutpie's trajectories, or of Stan's iterations."""
+    thin: int = Field(default=1, ge=1, le=20)
+    """Iterations for each draw that is kept."""
 
     def harder(self, shortfall: float, diverged: bool) -> "Sampler":
-        """Smaller steps after divergences, and longer paths the further the effective size fell short."""
-        stretch = self.stretch + (shortfall > 1 or not diverged) + (shortfall > 3)
-        accept = 1 - (1 - self.target_accept) / (4 if diverged else 1.5)
-        draws = max(self.draws, min(2 * self.draws, 1000))
-        return self.model_copy(update={"draws": draws, "target_accept": accept, "stretch": stretch})
+        """Smaller steps after divergences, and more iterations the further the effective size fell short."""
+        effort = {
+            "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1.5),
+            "stretch": self.stretch + (shortfall > 1 or not diverged),
+            "draws": max(self.draws, min(2 * self.draws, 1000)),
+            "thin": self.thin * max(1, round(min(4, 2 * shortfall))),
+        }
+        return self.model_copy(update=effort)
 
 
 class Regression(Settings):

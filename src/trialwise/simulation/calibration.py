@@ -8,7 +8,7 @@ import pandas as pd
 
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
-from trialwise.inference.link import phi_approx
+from trialwise.inference.link import natural
 from trialwise.inference.settings import Prior, Sampler, priors_of
 from trialwise.models.agent import Agent
 
@@ -27,10 +27,7 @@ def calibrate(
     chosen = priors_of(model.parameters, priors)
     mu = np.array([rng.normal(prior.mu_mean, prior.mu_sd) for prior in chosen])
     sigma = np.abs([rng.normal(0, prior.sigma_sd) for prior in chosen])
-    theta = (
-        model.low
-        + model.width * phi_approx(rng.normal(mu, sigma, (subject.max() + 1, len(mu))).clip(-20, 20))
-    )[subject]
+    theta = natural(rng.normal(mu, sigma, (subject.max() + 1, len(mu))), model.low, model.width)[subject]
     played = Agent(model, agent.play(theta, rng))
     posterior = fit(Hierarchy(played, priors=priors), sampler, rng, program=program, retry=False)["posterior"]
 

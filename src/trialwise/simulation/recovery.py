@@ -7,7 +7,7 @@ import pandas as pd
 
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
-from trialwise.inference.link import phi_approx
+from trialwise.inference.link import natural
 from trialwise.inference.separate import fit_model
 from trialwise.inference.settings import Prior
 from trialwise.models.agent import Agent
@@ -38,7 +38,7 @@ def recover_hierarchical(
     """New subjects come from the population at one of the posterior draws in `mu` and `sigma`."""
     model, subject, row = agent.model, pd.factorize(agent.sequences["subject"])[0], rng.integers(len(mu))
     first = np.unique(subject, return_index=True)[1]
-    fitted = model.low + model.width * phi_approx(rng.normal(mu[row], sigma[row], (len(first), mu.shape[1])))
+    fitted = natural(rng.normal(mu[row], sigma[row], (len(first), mu.shape[1])), model.low, model.width)
     truth = draw(model, settings.parameters, len(first), rng, fitted)
     hierarchy = Hierarchy(Agent(model, agent.play(truth[subject], rng)), priors=priors)
     refit = fit(hierarchy, settings.sampler, rng, retry=False)

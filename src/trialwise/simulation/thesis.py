@@ -7,7 +7,7 @@ import pandas as pd
 
 from trialwise.analysis.summaries import describe
 from trialwise.inference.flat import sample_flat
-from trialwise.inference.link import phi_approx
+from trialwise.inference.link import natural
 from trialwise.inference.settings import Sampler
 from trialwise.models.agent import Agent
 from trialwise.models.catalogue import Model
@@ -72,7 +72,7 @@ def pooling(
         ),
         "realised": realised,
         "separate fits": separate.mean((0, 1)),
-        "hierarchical": model.low + model.width * phi_approx(rng.normal(mu[rows], sigma[rows])),
+        "hierarchical": natural(rng.normal(mu[rows], sigma[rows]), model.low, model.width),
     }
     methods = {"separate fits": separate, "hierarchical": theta}
     return {

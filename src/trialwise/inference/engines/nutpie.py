@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import nutpie
@@ -20,6 +21,19 @@ def report_progress(chains: list) -> None:
         logger.info("%d of %d iterations", done, total, extra={"progress": True})
 
 
+def trajectories(stretch: int) -> dict[str, Any]:
+    """A stretched path has a set length: that at which a normal posterior turns, doubled `stretch` times.
+
+    Going on after the U-turn instead, as nutpie's `extra_doublings` does, is not reversible and biases draws.
+    """
+    fixed = {
+        "check_turning": False,
+        "target_integration_time": np.pi * 2 ** (stretch - 0.5),
+        "maxdepth": 5 + stretch,
+    }
+    return fixed if stretch else {}
+
+
 def sample(
     log_density: Callable[[np.ndarray], tuple[float, np.ndarray]],
     start: Callable[[np.random.Generator], np.ndarray],
@@ -28,6 +42,7 @@ def sample(
     threads: int,
 ) -> Run:
     size = len(log_density(start(rng))[1])  # also compiles, before the clock starts
+    iterations = sampler.draws * sampler.thin
     model = from_pyfunc(
         size,
         make_logp_fn=lambda: log_density,
@@ -40,19 +55,20 @@ def sample(
     began = time.process_time()
     trace = nutpie.sample(
         model,
-        draws=sampler.draws,
+        draws=iterations,
         tune=sampler.warmup,
         chains=sampler.chains,
         cores=threads,
         seed=int(rng.integers(1, 2**31)),
         target_accept=sampler.target_accept,
-        extra_doublings=sampler.stretch,
+        **trajectories(sampler.stretch),
         save_warmup=False,
         progress_bar=False,
         progress_callback=report_progress,
         progress_rate=15_000,
     )
     spent, stats = time.process_time() - began, trace["sample_stats"]
-    if trace["posterior"].sizes["draw"] < sampler.draws or trace["posterior"]["point"].isnull().any():
+    if trace["posterior"].sizes["draw"] < iterations or trace["posterior"]["point"].isnull().any():
         raise KeyboardInterrupt  # nutpie swallows an interrupt and returns the draws that it has
-    return Run(trace["posterior"]["point"].values, stats["diverging"].values, stats["n_steps"].values, spent)
+    run = Run(trace["posterior"]["point"].values, stats["diverging"].values, stats["n_steps"].values, spent)
+    return run.thinned(sampler.thin)

@@ -17,6 +17,7 @@ from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 
 logger = logging.getLogger(__name__)
+PARAMETERS = ("mu", "raw_sigma", "gamma", "u")
 # A shorter warm-up would estimate the variances worse than our guess, so it tunes only the step size.
 LEARN_METRIC_FROM = 400
 
@@ -50,14 +51,14 @@ def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
 
 
 def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray]:
-    mu, log_sigma, gamma, u = unpack(point, hierarchy.layout)
-    return {"mu": mu, "sigma": np.exp(log_sigma), "gamma": gamma, "u": u}
+    return dict(zip(PARAMETERS, unpack(point, hierarchy.layout), strict=True))
 
 
 def sample(
     hierarchy: Hierarchy, executable: Path, sampler: Sampler, rng: np.random.Generator, threads: int
 ) -> Run:
-    warmup, draws = sampler.warmup << min(sampler.stretch, 1), sampler.draws << sampler.stretch
+    thin = max(sampler.thin, 2**sampler.stretch)
+    warmup, draws = sampler.warmup << min(sampler.stretch, 1), sampler.draws * thin
     windows: dict[str, Any] = {}
     if warmup < LEARN_METRIC_FROM:
         windows = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": warmup}
@@ -80,8 +81,7 @@ def sample(
         )
         ended = os.times()
         values, stats = fit.stan_variables(), fit.method_variables()
-    values["sigma"] = np.log(values["sigma"])
-    blocks = [values[name] for name in ("mu", "sigma", "gamma", "u") if name in values]
+    blocks = [values[name] for name in PARAMETERS if name in values]
     points = np.concatenate([block.reshape(sampler.chains, draws, -1) for block in blocks], axis=-1)
     spent = ended.children_user + ended.children_system - began.children_user - began.children_system
-    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent)
+    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent).thinned(thin)

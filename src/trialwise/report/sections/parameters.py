@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from trialwise.inference.link import phi_approx
+from trialwise.inference.link import natural
 from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import GREY, coloured, density, dots, legend, panels
@@ -62,8 +62,8 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
             results.rows("population_draws", model=model, sample=sample, parameter=name),
         )
         low, high = ranges[name]
-        new = low + (high - low) * phi_approx(
-            np.random.default_rng(0).normal(draws["mu"], draws["sigma"], (20, len(draws)))
+        new = natural(
+            np.random.default_rng(0).normal(draws["mu"], draws["sigma"], (20, len(draws))), low, high - low
         )
         curve = axis.twinx()
         curve.hist(new.ravel(), 30, color=GREY, alpha=0.25, histtype="stepfilled")
