@@ -84,7 +84,7 @@ def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
         return float(value), np.array(gradient)
 
     run = nutpie.sample(for_nutpie, hierarchy.start, Sampler(), rng, threads=1)
-    return run._replace(points=population(hierarchy.posterior(run.points)))
+    return run._replace(points=population(hierarchy.posterior(run.points, rng)))
 
 
 def engine(agent: Agent, rng: np.random.Generator, program: Path | None) -> Run:

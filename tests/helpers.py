@@ -5,8 +5,10 @@ import subprocess
 import sys
 from collections import Counter
 
+import numpy as np
 import yaml
 
+from trialwise.inference.modes import Twins
 from trialwise.models.catalogue import catalogue
 from trialwise.models.declarations import LEARNERS, Family
 from trialwise.paths import ROOT
@@ -64,3 +66,15 @@ class Project:
 
     def table(self, study, name):
         return read_table(self.folder / f"results/{study}/tables/{name}.csv")
+
+
+def with_twins(hierarchy, twin, rng):
+    """Gives these subjects, and no others, a second view that lies a little to one side of a random gate."""
+    guess, count = hierarchy.approximation, hierarchy.structure["group"].size
+    gate = rng.normal(0, 2, (len(twin), len(guess.mu)))
+    sites = {name: getattr(guess, name)[[*range(count), *twin]] for name in ("precision", "pull", "skew")}
+    sites["pull"][count:] += gate / 2
+    hierarchy.set_coordinates(
+        guess._replace(**sites, twins=Twins(np.array(twin, int), gate, -gate @ guess.mu))
+    )
+    return hierarchy

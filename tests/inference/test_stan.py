@@ -5,7 +5,7 @@ from functools import cache
 import cmdstanpy
 import numpy as np
 import pytest
-from helpers import EVERY_PART, cohort
+from helpers import EVERY_PART, cohort, with_twins
 
 import trialwise
 from trialwise.analysis.summaries import population
@@ -49,6 +49,7 @@ def test_density_and_gradient_are_equal(task, model, rng):
     hierarchy = Hierarchy(
         Agent(model, trials), subjects, regression, {"all": Prior(mu_mean=-0.3, sigma_sd=1.5)}
     )
+    hierarchy = with_twins(hierarchy, [] if model.name == "single_rate" else [1, 5], rng)
     program, ours = cmdstanpy.CmdStanModel(exe_file=stan_program(model.learner)), hierarchy.log_density()
     offsets = []
     for point in rng.normal(0, 0.4, (2, hierarchy.size)):

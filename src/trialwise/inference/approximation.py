@@ -6,14 +6,14 @@ The samplers stay exact however poor it is: it sets only their coordinates and s
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, softmax
+from scipy.special import log_expit, ndtri, softmax
 from scipy.stats import qmc
 
-from trialwise.inference import density
 from trialwise.inference.link import natural
+from trialwise.inference.modes import Twins, by_subject, find_twins
 from trialwise.models.agent import Agent
 
-ROUNDS, EM_STEPS = 12, 5
+ROUNDS, EM_STEPS, TWIN_ROUNDS = 12, 5, 3
 FEWEST_POINTS = 16
 """That carry a subject's weight, so that a proposal cannot collapse on one lucky point."""
 
@@ -30,6 +30,8 @@ class Approximation(NamedTuple):
     mu_error: np.ndarray
     """The posterior standard deviation of `mu`."""
     sigma_error: np.ndarray
+    twins: Twins
+    """The rows of `precision`, `pull` and `skew` end with their second views."""
 
 
 def match(
@@ -58,52 +60,57 @@ def log_normal(eta: np.ndarray, mu: np.ndarray, sigma: np.ndarray) -> np.ndarray
     return -0.5 * sigma**-2 @ (eta - mu[:, None]) ** 2 - np.log(sigma).sum()
 
 
+def weights(heights: np.ndarray, eta: np.ndarray, mu: np.ndarray, sigma: np.ndarray) -> np.ndarray:
+    weight = heights + log_normal(eta, mu, sigma)
+    return softmax(np.minimum(weight, np.partition(weight, -FEWEST_POINTS)[:, [-FEWEST_POINTS]]), axis=1)[
+        ..., None
+    ]
+
+
+def moments(eta: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    mean = eta @ weight
+    return mean[..., 0], (eta - mean) @ ((eta - mean).mT * weight) + 1e-6 * np.eye(eta.shape[1])
+
+
 def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
     """Monte Carlo EM: importance samples give each subject's moments, and those give the population."""
     model, count, size = agent.model, subject.max() + 1, len(agent.model.ranges)
     sobol, points = qmc.Sobol(size, rng=0), 256 if size < 4 else 512
     mean, covariance = np.zeros((count, size)), np.tile(np.eye(size), (count, 1, 1))
     mu, sigma = np.zeros(size), np.ones(size)
-    for _ in range(ROUNDS):
+
+    def sample(agent: Agent, view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         eta, proposed = propose(mean, covariance, mu, sigma, ndtri(sobol.random(points)).T)
-        theta = natural(eta.transpose(2, 0, 1), model.low, model.width)[:, subject]
-        heights = -proposed
-        np.add.at(heights, subject, agent.log_likelihood(theta).T)
+        theta = natural(eta.transpose(2, 0, 1), model.low, model.width)[:, view]
+        return eta, by_subject(agent.log_likelihood(theta), view).T - proposed
+
+    for _ in range(ROUNDS):
+        eta, heights = sample(agent, subject)
         for _ in range(EM_STEPS):
-            weight = heights + log_normal(eta, mu, sigma)
-            weight = softmax(
-                np.minimum(weight, np.partition(weight, -FEWEST_POINTS)[:, [-FEWEST_POINTS]]), axis=1
-            )[..., None]
+            weight = weights(heights, eta, mu, sigma)
             mean, square = (eta @ weight)[..., 0], (eta**2 @ weight)[..., 0]
             mu = mean.sum(axis=0) / (count + sigma**2)
             scatter = np.sum(square - 2 * mean * mu + mu**2, axis=0)
             # The second term stands for the prior, and keeps sigma off zero.
             sigma = np.sqrt((scatter + sigma**2 * (1 - sigma**2 / 4).clip(0)) / count).clip(0.05, 4)
-        offset = eta - mean[..., None]
-        covariance = offset @ (offset.transpose(0, 2, 1) * weight) + 1e-6 * np.eye(size)
-    variance = np.diagonal(covariance, axis1=1, axis2=2)
-    skewness = ((offset**2 * offset) @ weight)[..., 0] / variance**1.5
-    scores = np.hstack([(mean - mu) / sigma**2, ((mean - mu) ** 2 + variance) / sigma**2 - 1])
+        mean, covariance = moments(eta, weight)
+    scores = np.hstack([(mean - mu) / sigma**2, (square - 2 * mean * mu + mu**2) / sigma**2 - 1])
     errors = np.sqrt(np.diag(np.linalg.inv(scores.T @ scores + np.eye(2 * size))))
-    return Approximation(
-        *match(mean, variance, skewness, mu, sigma), mu, sigma, errors[:size], sigma * errors[size:]
-    )
 
+    # With the population fixed, each mode of a subject with two is now fitted on its own side of the gate.
+    twins, summits = find_twins(agent, subject, mu, sigma)
+    (copied, view), paired = twins.copy_sequences(subject), twins.views(count)
+    viewed, sides = agent.with_copies(copied), np.array([-1, 1])[:, None, None]
+    mean, covariance = (np.concatenate([x, x[twins.twin]]) for x in (mean, covariance))
+    mean[paired], covariance[paired] = summits, np.diag(sigma**2 / 8)
+    for _ in range(TWIN_ROUNDS if len(paired) else 0):
+        eta, heights = sample(viewed, view)
+        odds = np.sum(twins.gate[..., None] * eta[paired].reshape(2, -1, size, points), axis=2)
+        heights[paired] += log_expit(sides * (odds + twins.gate_offset[:, None])).reshape(-1, points)
+        weight = weights(heights, eta, mu, sigma)
+        mean, covariance = moments(eta, weight)
 
-def approximate_from_draws(points: np.ndarray, layout: density.Layout) -> Approximation:
-    """From an earlier run, which sees the whole of a long ridge where EM stops at one place on it."""
-    place, arrays = density.compiled(density.place), tuple(layout)
-    moments, population = np.zeros((7, *layout.pull.shape)), []
-    for point in points:
-        _, sigma, _, steps = place(point, arrays, len(layout.subject))
-        centre, spread, leant, z = steps[:4]
-        eta = centre + spread * z
-        moments += [centre, spread * spread, eta, eta * eta, leant, leant * leant, leant * leant * leant]
-        population.append([density.unpack(point, layout)[0], sigma.mean(axis=1)])
-    centre, scatter, mean, square, first, second, third = moments.transpose(0, 2, 1) / len(points)
-    skewness = (third - 3 * first * second + 2 * first**3) / (second - first**2) ** 1.5
-    return Approximation(
-        *match(mean, square - mean**2, skewness, centre, np.sqrt(scatter)),
-        *np.mean(population, axis=0),
-        *np.std(population, axis=0),
-    )
+    variance, offset = np.diagonal(covariance, axis1=1, axis2=2), eta - mean[..., None]
+    skewness = ((offset**2 * offset) @ weight)[..., 0] / variance**1.5
+    sites = match(mean, variance, skewness, mu, sigma)
+    return Approximation(*sites, mu, sigma, errors[:size], sigma * errors[size:], twins)

@@ -37,8 +37,8 @@ def diagnose(posterior: xr.Dataset, divergences: int) -> dict[str, float]:
     return {"converged": int(converged), "divergences": divergences, "max_rhat": rhat, "min_ess_bulk": ess}
 
 
-def named(hierarchy: Hierarchy, run: Run) -> xr.DataTree:
-    posterior, dims = hierarchy.posterior(run.points), ("chain", "draw")
+def named(hierarchy: Hierarchy, run: Run, rng: np.random.Generator) -> xr.DataTree:
+    posterior, dims = hierarchy.posterior(run.points, rng), ("chain", "draw")
     stats = xr.Dataset({"diverging": (dims, run.diverging), "n_steps": (dims, run.steps)})
     tree = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
     chains, draws = run.diverging.shape
@@ -58,7 +58,7 @@ def fit(
     spent = 0.0
     for attempt in range(1, 2 + retry):
         run = run_engine(hierarchy, sampler, rng, threads, program)
-        tree, spent = named(hierarchy, run), spent + run.cpu_seconds
+        tree, spent = named(hierarchy, run, rng), spent + run.cpu_seconds
         verdict = tree.attrs
         logger.info(
             "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())

@@ -10,8 +10,9 @@ from natsort import natsorted
 
 from trialwise.errors import InputError
 from trialwise.inference import density
-from trialwise.inference.approximation import Approximation, approximate, approximate_from_draws
+from trialwise.inference.approximation import Approximation, approximate
 from trialwise.inference.design import regressors, sequence_rows
+from trialwise.inference.refinement import refine
 from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
 from trialwise.models.compiled import kernels
@@ -57,21 +58,24 @@ class Hierarchy:
         self.set_coordinates(approximate(agent, subject))
 
     def set_coordinates(self, guess: Approximation) -> None:
-        arrays = self.structure | {
-            name: getattr(guess, name).T for name in ("sigma_error", "precision", "pull", "skew")
-        }
+        self.copied, view = guess.twins.copy_sequences(self.structure["subject"])
+        self.approximation, self.viewed, twin = guess, self.agent.with_copies(self.copied), guess.twins.twin
+        arrays = self.structure | {"subject": view}
+        for name, rows in {"x": self.copied, "group": twin, "x_mean": twin}.items():
+            arrays[name] = np.concatenate([arrays[name], arrays[name][rows]])
+        fitted = guess._asdict() | guess.twins._asdict()
+        arrays |= {name: fitted[name].T for name in density.Layout._fields if name in fitted}
         # Copies, since a read-only or transposed array would be another type to the compiler.
         self.layout = density.Layout(**{name: np.array(array, order="C") for name, array in arrays.items()})
-        self.approximation = guess
 
     def refined(self, points: np.ndarray) -> "Hierarchy":
-        """The same posterior, in coordinates that are fitted to these draws from it."""
+        """The same posterior, in coordinates that are fitted to these chains of draws from it."""
         other = copy(self)
-        other.set_coordinates(approximate_from_draws(points.reshape(-1, self.size), self.layout))
+        other.set_coordinates(refine(self.approximation, self.layout, points))
         return other
 
     def log_density(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
-        agent = self.agent
+        agent = self.viewed
         function = density.compiled_log_density(agent.kernel(kernels.score, gradient=True))
         arrays, trials = tuple(self.layout), (agent.data, agent.lane_lengths, agent.mapping, agent.offset)
         return lambda point: function(point, arrays, trials)
@@ -97,14 +101,25 @@ class Hierarchy:
         raw_sigma += (guess.sigma / guess.sigma_error)[:, None]
         return point
 
-    def posterior(self, points: np.ndarray) -> xr.Dataset:
+    def draw(self, point: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """`mu`, `sigma`, `gamma` and `theta` at a point. Of two views, one is drawn by its share."""
+        h, count = self.layout, len(self.agent.lengths)
+        mu, _, gamma, _ = density.unpack(point, h)
+        theta, sigma, _, steps = density.compiled(density.place)(
+            point, tuple(h), self.viewed.lane_lengths.size
+        )
+        if len(h.twin):
+            shares = density.compiled(density.weigh)(
+                point, tuple(h), steps, self.viewed.score(theta, False)[0]
+            )[1]
+            second = np.flatnonzero((rng.random(len(shares)) < shares)[h.subject[count:]])
+            theta[:, self.copied[second]] = theta[:, count + second]
+        return mu, sigma, gamma, theta[:, :count].T
+
+    def posterior(self, points: np.ndarray, rng: np.random.Generator) -> xr.Dataset:
         """Named draws from chains x draws x coordinates."""
         model, sequences, draws = self.agent.model, self.agent.sequences, points.shape[:2]
-        place, arrays, rows = density.compiled(density.place), tuple(self.layout), []
-        for point in np.ascontiguousarray(points).reshape(-1, self.size):
-            mu, _, gamma, _ = density.unpack(point, self.layout)
-            theta, sigma = place(point, arrays, len(sequences))[:2]
-            rows.append((mu, sigma, gamma, theta.T))
+        rows = [self.draw(point, rng) for point in np.ascontiguousarray(points).reshape(-1, self.size)]
         mu, sigma, gamma, theta = (np.reshape(x, (*draws, *x[0].shape)) for x in zip(*rows, strict=True))
         dims = ("chain", "draw")
         posterior = xr.Dataset(

@@ -52,12 +52,12 @@ class Sampler(Settings):
     """Iterations for each draw that is kept."""
 
     def harder(self, shortfall: float, diverged: bool) -> "Sampler":
-        """Smaller steps after divergences, and more iterations the further the effective size fell short."""
+        """Smaller steps after divergences, and more of them the further the effective size fell short."""
         effort = {
             "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1.5),
-            "stretch": self.stretch + (shortfall > 1 or not diverged),
+            "stretch": self.stretch + (shortfall > 1 or not diverged) + (shortfall > 1.25),
             "draws": max(self.draws, min(2 * self.draws, 1000)),
-            "thin": self.thin * max(1, round(min(4, 2 * shortfall))),
+            "thin": self.thin * (1 + (shortfall > 0.75)),
         }
         return self.model_copy(update=effort)
 

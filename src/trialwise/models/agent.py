@@ -53,6 +53,14 @@ class Agent:
         single.data, single.lane_lengths = in_lanes(own[None]), in_lanes(single.lengths.astype(np.int32))
         return single
 
+    def with_copies(self, sequences: np.ndarray) -> "Agent":
+        """These sequences once more, after all the others. Subjects become numbers."""
+        if not len(sequences):
+            return self
+        own = self.trials.assign(subject=self.positions[0])
+        copies = own[own["subject"].isin(sequences)].sort_values("subject", kind="stable")
+        return Agent(self.model, pd.concat([own, copies.assign(subject=-1 - copies["subject"])]))
+
     def kernel(self, loop: Any, gradient: bool = False) -> Any:
         tangents = self.tangents if gradient else ((),) * len(self.tangents)
         return kernels.kernel(loop, self.model.learner, self.data.shape[2] - 2, self.options, tangents)

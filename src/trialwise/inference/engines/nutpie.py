@@ -22,16 +22,18 @@ def report_progress(chains: list) -> None:
 
 
 def trajectories(stretch: int) -> dict[str, Any]:
-    """A stretched path has a set length: that at which a normal posterior turns, doubled `stretch` times.
+    """A stretched path has a set length: 16 steps doubled `stretch` times, or more if they are small.
 
     Going on after the U-turn instead, as nutpie's `extra_doublings` does, is not reversible and biases draws.
     """
-    fixed = {
-        "check_turning": False,
-        "target_integration_time": np.pi * 2 ** (stretch - 0.5),
+    if not stretch:
+        return {}
+    length = {
+        "mindepth": 4 + stretch,
         "maxdepth": 5 + stretch,
+        "target_integration_time": np.pi * 2 ** (stretch - 1),
     }
-    return fixed if stretch else {}
+    return length | {"check_turning": False}
 
 
 def sample(

@@ -32,19 +32,20 @@ class Progress(io.StringIO):
 
 
 def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
-    agent, h = hierarchy.agent, hierarchy.layout
+    agent, h = hierarchy.viewed, hierarchy.layout
     fields = agent.rectangle(agent.fields)
     sizes = (
-        len(h.group),
+        len(h.group) - len(h.twin),
+        len(h.twin),
         *fields[..., 2:].shape,
         *agent.mapping.T.shape,
         len(hierarchy.groups),
         len(h.affected),
     )
     return (
-        dict(zip("NSTFPLGE", sizes, strict=True))
+        dict(zip("NKSTFPLGE", sizes, strict=True))
         | h._asdict()
-        | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected")}
+        | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected", "twin")}
         | {"length": agent.lengths, "mapping": agent.mapping, "fixed": agent.offset}
         | {"choice": fields[..., 0], "reward": fields[..., 1], "stimulus": fields[..., 2:]}
     )

@@ -1,0 +1,125 @@
+"""Coordinates and longer paths may change the speed of sampling, and nothing else."""
+
+import numpy as np
+import pytest
+from arviz_stats.base import array_stats
+from helpers import cohort, with_twins
+from scipy import stats
+from scipy.special import softmax
+
+from trialwise.inference import density
+from trialwise.inference.engines import Run, nutpie
+from trialwise.inference.fitting import fit
+from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.link import natural, phi_approx
+from trialwise.inference.settings import Prior, Sampler
+from trialwise.models.agent import Agent
+from trialwise.models.catalogue import catalogue
+from trialwise.tasks.columns import trials_of
+
+MODEL = catalogue("wcst")["single_rate"]
+
+
+def test_thinning_hides_no_divergence():
+    diverging = np.arange(12).reshape(2, 6) == 4
+    run = Run(np.arange(12).reshape(2, 6, 1), diverging, np.ones((2, 6)), 0).thinned(3)
+    assert run.points.ravel().tolist() == [0, 3, 6, 9]
+    assert run.diverging.tolist() == [[False, True], [False, False]]
+
+
+@pytest.mark.parametrize("stretch", [0, 1])
+def test_longer_paths_leave_a_skewed_target_unbiased(stretch, rng):
+    def log_gamma(x):
+        rate = np.exp(x.clip(max=50))
+        return np.sum(1.5 * x - rate), 1.5 - rate
+
+    run = nutpie.sample(
+        log_gamma, lambda rng: rng.normal(size=2), Sampler(draws=4000, stretch=stretch), rng, 1
+    )
+    exact = stats.loggamma(1.5)
+    for errors in (run.points - exact.mean(), (run.points - exact.mean()) ** 2 - exact.var()):
+        assert abs(errors.mean()) < 4 * array_stats.mcse(errors.mean(axis=-1))
+    assert run.steps.mean() > 1.5 * 2**stretch
+
+
+@pytest.mark.parametrize("refined", [False, True])
+def test_any_coordinates_give_the_stated_posterior(refined, rng):
+    data, _ = cohort("wcst", MODEL, rng, subjects=4, trials=60)
+    hierarchy = Hierarchy(Agent(MODEL, data), priors={"all": Prior(mu_mean=0.3, sigma_sd=1.5)})
+    hierarchy = with_twins(hierarchy, [], rng)
+    if refined:
+        hierarchy = hierarchy.refined(np.array([hierarchy.start(rng) for _ in range(30)]))
+
+    def stated(point):
+        _, sigma, _, steps = density.compiled(density.place)(point, tuple(hierarchy.layout), 4)
+        return np.concatenate([point[:2], sigma.ravel(), steps[3].ravel()])
+
+    offsets = []
+    for point in (hierarchy.start(rng) for _ in range(5)):
+        mu, sigma, z = np.split(stated(point), [2, 4])
+        theta = MODEL.width * phi_approx(mu + sigma * z.reshape(2, -1).T)
+        jacobian = [
+            (stated(point + step) - stated(point - step)) / 2e-6 for step in 1e-6 * np.eye(len(point))
+        ]
+        prior = (
+            stats.norm(0.3).logpdf(mu).sum()
+            + stats.halfnorm(0, 1.5).logpdf(sigma).sum()
+            + stats.norm.logpdf(z).sum()
+        )
+        expected = prior + hierarchy.agent.log_likelihood(theta).sum() + np.linalg.slogdet(jacobian)[1]
+        offsets.append(hierarchy.log_density()(point)[0] - expected)
+    assert np.ptp(offsets) < 1e-5
+
+
+def test_coordinates_from_draws_standardise_the_subjects(rng):
+    data, _ = cohort("wcst", MODEL, rng, subjects=20)
+    hierarchy = Hierarchy(Agent(MODEL, data))
+    guess = hierarchy.approximation
+    hierarchy.set_coordinates(guess._replace(precision=0 * guess.precision, pull=0 * guess.pull))
+
+    def subject_means(hierarchy):
+        points = nutpie.sample(hierarchy.log_density(), hierarchy.start, Sampler(draws=500), rng, 1).points
+        return points, np.abs(points[..., 4:].mean(axis=(0, 1)))
+
+    points, before = subject_means(hierarchy)
+    assert subject_means(hierarchy.refined(points))[1].max() < 0.4 < before.max() / 2
+
+
+def alpha_by_quadrature(agent, sequence, posterior):
+    """Each draw's exact mean of one subject's alpha, given that draw's population."""
+    axis = np.linspace(-9, 12, 211), np.linspace(-3, 4, 141)
+    eta = np.stack(np.meshgrid(*axis), axis=-1).reshape(-1, 2)
+    theta = natural(eta, MODEL.low, MODEL.width)
+    log_lik = agent.only(sequence).log_likelihood(theta[:, None])[:, 0]
+    populations = zip(
+        posterior["mu"].values.reshape(-1, 2), posterior["sigma"].values.reshape(-1, 2), strict=True
+    )
+    means = [
+        softmax(log_lik - 0.5 * ((eta - mu) ** 2) @ sigma**-2) @ theta[:, 0] for mu, sigma in populations
+    ]
+    return np.reshape(means, posterior["mu"].shape[:2])
+
+
+def test_a_second_view_leaves_the_posterior_as_it_is(rng):
+    spread = {"alpha": {"uniform": [0.05, 0.95]}, "beta": {"uniform": [1, 8]}}
+    agent = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=20, trials=60, parameters=spread)[0])
+    posterior = fit(with_twins(Hierarchy(agent), [2, 7], rng), Sampler(draws=500), rng, retry=False)[
+        "posterior"
+    ]
+    for sequence in (2, 7):
+        errors = posterior["theta"].values[:, :, sequence, 0] - alpha_by_quadrature(
+            agent, sequence, posterior
+        )
+        assert abs(errors.mean()) < 4 * array_stats.mcse(errors)
+
+
+def test_a_real_subject_with_two_modes_visits_both_in_their_proportion(wolpe, rng):
+    agent = Agent(MODEL, trials_of(wolpe.trials, wolpe.subjects))
+    hierarchy = Hierarchy(agent)
+    posterior = fit(hierarchy, Sampler(chains=2, draws=400), rng, retry=False)["posterior"]
+    alpha = posterior["theta"].values[..., 0]
+    torn = np.minimum((alpha < 0.1).mean(axis=(0, 1)), (alpha > 0.6).mean(axis=(0, 1))).argmax()
+    assert torn in hierarchy.layout.twin
+    assert (np.abs(np.diff(alpha[..., torn])) > 0.5).sum(axis=1).min() > 20
+    errors = alpha[..., torn] - alpha_by_quadrature(agent, torn, posterior)
+    assert abs(errors.mean()) < 4 * array_stats.mcse(errors)
