@@ -20,9 +20,11 @@ from arviz_stats.base import array_stats
 
 import trialwise
 from trialwise.api import stan_program
+from trialwise.inference.draws import posterior_of
 from trialwise.inference.engines import Run, cmdstan, nutpie
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.modes import Twins
 from trialwise.inference.settings import Sampler
 from trialwise.models.agent import Agent
 from trialwise.models.catalogue import catalogue
@@ -56,9 +58,12 @@ def plain_stan(agent: Agent, rng: np.random.Generator) -> Run:
 
 
 def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
-    """A scan over trials, vectorised over subjects. It is given our coordinates and starts for free."""
+    """A scan over trials, vectorised over subjects. It gets our starts and first views for free."""
     hierarchy, (rule, reward) = Hierarchy(agent), rules_and_rewards(agent)
     h, chosen = hierarchy.approximation, jax.nn.one_hot(rule.T, 3, axis=1)
+    first_views = {name: getattr(h, name)[: len(rule)] for name in ("precision", "pull", "skew")}
+    h = h._replace(**first_views, twins=Twins(*(field[:0] for field in h.twins)))
+    hierarchy.set_coordinates(h)
     live = np.arange(rule.shape[1])[:, None] < agent.lengths
 
     def log_density(point: jax.Array) -> jax.Array:
@@ -84,7 +89,7 @@ def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
         return float(value), np.array(gradient)
 
     run = nutpie.sample(for_nutpie, hierarchy.start, Sampler(), rng, threads=1)
-    return run._replace(points=population(hierarchy.posterior(run.points, rng)))
+    return run._replace(points=population(posterior_of(hierarchy, run.points, rng)))
 
 
 def engine(agent: Agent, rng: np.random.Generator, program: Path | None) -> Run:

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from arviz_stats.base import array_stats
 
+from trialwise.inference.draws import posterior_of
 from trialwise.inference.engines import Run
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
@@ -38,7 +39,7 @@ def diagnose(posterior: xr.Dataset, divergences: int) -> dict[str, float]:
 
 
 def named(hierarchy: Hierarchy, run: Run, rng: np.random.Generator) -> xr.DataTree:
-    posterior, dims = hierarchy.posterior(run.points, rng), ("chain", "draw")
+    posterior, dims = posterior_of(hierarchy, run.points, rng), ("chain", "draw")
     stats = xr.Dataset({"diverging": (dims, run.diverging), "n_steps": (dims, run.steps)})
     tree = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
     chains, draws = run.diverging.shape

@@ -1,11 +1,10 @@
-"""A hierarchical model of one sample: what both engines sample, and what their draws mean."""
+"""A hierarchical model of one sample: what both engines sample."""
 
 from collections.abc import Callable, Mapping
 from copy import copy
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from natsort import natsorted
 
 from trialwise.errors import InputError
@@ -16,7 +15,6 @@ from trialwise.inference.refinement import refine
 from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
 from trialwise.models.compiled import kernels
-from trialwise.tasks.columns import SEQUENCE
 
 
 class Hierarchy:
@@ -100,45 +98,3 @@ class Hierarchy:
         mu[:], gamma[:] = guess.mu + mu.clip(-1, 1), gamma.clip(-1, 1)
         raw_sigma += (guess.sigma / guess.sigma_error)[:, None]
         return point
-
-    def draw(self, point: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        """`mu`, `sigma`, `gamma` and `theta` at a point. Of two views, one is drawn by its share."""
-        h, count = self.layout, len(self.agent.lengths)
-        mu, _, gamma, _ = density.unpack(point, h)
-        theta, sigma, _, steps = density.compiled(density.place)(
-            point, tuple(h), self.viewed.lane_lengths.size
-        )
-        if len(h.twin):
-            shares = density.compiled(density.weigh)(
-                point, tuple(h), steps, self.viewed.score(theta, False)[0]
-            )[1]
-            second = np.flatnonzero((rng.random(len(shares)) < shares)[h.subject[count:]])
-            theta[:, self.copied[second]] = theta[:, count + second]
-        return mu, sigma, gamma, theta[:, :count].T
-
-    def posterior(self, points: np.ndarray, rng: np.random.Generator) -> xr.Dataset:
-        """Named draws from chains x draws x coordinates."""
-        model, sequences, draws = self.agent.model, self.agent.sequences, points.shape[:2]
-        rows = [self.draw(point, rng) for point in np.ascontiguousarray(points).reshape(-1, self.size)]
-        mu, sigma, gamma, theta = (np.reshape(x, (*draws, *x[0].shape)) for x in zip(*rows, strict=True))
-        dims = ("chain", "draw")
-        posterior = xr.Dataset(
-            {
-                "mu": ((*dims, "parameter"), mu),
-                "sigma": ((*dims, "parameter", "group"), sigma),
-                "theta": ((*dims, "sequence", "parameter"), theta),
-            },
-            {
-                "chain": range(draws[0]),
-                "draw": range(draws[1]),
-                "parameter": model.parameters,
-                "group": self.groups,
-                "low": ("parameter", model.low),
-                "width": ("parameter", model.width),
-            }
-            | {name: ("sequence", sequences[name].tolist()) for name in SEQUENCE},
-        )
-        if self.effects.empty:
-            return posterior
-        described = {f"effect_{name}": ("effect", values.tolist()) for name, values in self.effects.items()}
-        return posterior.assign(gamma=((*dims, "effect"), gamma)).assign_coords(described)
