@@ -166,7 +166,9 @@ def fit_threads(study, wildcards):
 
 def sampling_effort(study, wildcards):
     sampler = study.hierarchical.sampler
-    return len(fitted_model(study, wildcards)[0].ranges) * sampler.chains * sampler.draws / 4000
+    return (
+        len(fitted_model(study, wildcards)[0].ranges) * sampler.chains * sampler.draws * sampler.thin / 4000
+    )
 
 
 def every_fit(name):

@@ -64,23 +64,16 @@ def find_twins(
 
     starts = 0.5 + 0.75 / REACH * ndtri(qmc.Sobol(len(mu), rng=0).random(STARTS))
     unit, heights = climb(surface, np.repeat(starts.clip(0, 1), shape[1], axis=0))
-    summits, heights, everyone = (
-        REACH * (2 * unit.reshape(shape) - 1),
-        heights.reshape(shape[:2]),
-        np.arange(shape[1]),
-    )
-    first, stops = summits[heights.argmax(axis=0), everyone], np.linspace(0, 1, STOPS)
+    summits, heights = REACH * (2 * unit.reshape(shape) - 1), heights.reshape(shape[:2])
+    first, stops = summits[heights.argmax(axis=0), np.arange(shape[1])], np.linspace(0, 1, STOPS)
     paths = np.array([height(first + stop * (summits - first)) for stop in stops])
     drops = np.where(heights - paths.min(axis=0) > LEAST_DIP, heights.max(axis=0) - heights, np.inf)
     nearest = np.argsort(drops.min(axis=0))[: int(np.ceil(MOST_TWINS * shape[1]))]
     twin = np.sort(nearest[drops.min(axis=0)[nearest] < GREATEST_DROP])
 
     start = drops.argmin(axis=0)[twin]
-    first, second, valley = (
-        first[twin],
-        summits[start, twin],
-        stops[paths[:, start, twin].argmin(axis=0), None],
-    )
+    first, second = first[twin], summits[start, twin]
+    valley = stops[paths[:, start, twin].argmin(axis=0), None]
     way = second - first
     gate = GATE_ODDS / np.minimum(valley, 1 - valley) * way / np.sum(way * way, axis=1, keepdims=True) / sigma
     offset = -np.sum(gate * (mu + sigma * (first + valley * way)), axis=1)

@@ -10,11 +10,8 @@ from trialwise.inference.approximation import Approximation, match
 
 
 def refine(guess: Approximation, layout: density.Layout, points: np.ndarray) -> Approximation:
-    place, arrays, points = (
-        density.compiled(density.place),
-        tuple(layout),
-        points.reshape(-1, points.shape[-1]),
-    )
+    place, arrays = density.compiled(density.place), tuple(layout)
+    points = points.reshape(-1, points.shape[-1])
     moments, population = np.zeros((7, *layout.pull.shape)), []
     for point in points:
         _, sigma, _, steps = place(point, arrays, len(layout.subject))

@@ -98,11 +98,12 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
                 f" {', '.join(regression.parameters or model.parameters)} of {model.name}."
             )
     yield (
-        f"NUTS ({' and '.join(fits['engine'].unique())}) ran {sampler.chains} chains of {sampler.draws} draws"
-        f" after {sampler.warmup} warm-up iterations. A fit had converged if its population parameters had"
-        " R-hat of at most 1.01 and a bulk effective sample size of at least 400, with no divergences;"
-        f" {(fits['attempts'] > 1).sum()} of {len(fits)} fits were rerun with greater effort. Models were"
-        " compared by PSIS-LOO and WAIC over single trials, with standard errors over subjects."
+        f"NUTS ({' and '.join(fits['engine'].unique())}) ran {sampler.chains} chains of {sampler.draws}"
+        f" draws{f', thinned by {sampler.thin},' * (sampler.thin > 1)} after {sampler.warmup} warm-up"
+        " iterations. A fit had converged if its population parameters had R-hat of at most 1.01 and a bulk"
+        f" effective sample size of at least 400, with no divergences; {(fits['attempts'] > 1).sum()} of"
+        f" {len(fits)} fits were rerun with greater effort. Models were compared by PSIS-LOO and WAIC over"
+        " single trials, with standard errors over subjects."
     )
 
 
