@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 
 import trialwise
 from trialwise.inference.separate import fit_model
-from trialwise.models.catalogue import catalogue
+from trialwise.core.catalogue import catalogue
 
 MODEL, SEQUENCES = catalogue("wpt")["pos_neg-t2"], 12
 BITS = [np.array([bit for bit in range(1, 16) if bit & pattern == bit]) for pattern in range(16)]

@@ -26,9 +26,9 @@ from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.modes import Twins
 from trialwise.inference.settings import Sampler
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue
-from trialwise.tasks.columns import trials_of
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue
+from trialwise.core.columns import trials_of
 
 jax.config.update("jax_enable_x64", True)
 

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from trialwise.models.catalogue import catalogue
+from trialwise.core.catalogue import catalogue
 from trialwise.simulation.cohort import simulate_cohort
 from trialwise.simulation.raw_files import write_raw
 from trialwise.simulation.settings import SURVEY, Cohort, Simulated

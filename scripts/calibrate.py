@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 from trialwise.simulation.calibration import calibrate
 
 job = Job()

@@ -1,7 +1,7 @@
 from trialwise.analysis.checks import agreement, free_play, typical_trace
 from trialwise.inference import posteriors
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 job = Job()
 agent = Agent(job.settings.models[0], job.trials(job.wildcards.sample))

@@ -2,7 +2,7 @@ from trialwise.analysis.predictions import likelihood_surface, predicted_accurac
 from trialwise.analysis.stepwise import selected_model
 from trialwise.inference.separate import estimates
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 job = Job()
 agent = Agent(selected_model(job.read("steps"), job.settings.models), job.trials())

@@ -4,7 +4,7 @@ from trialwise.inference import posteriors
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.job import Job, logger
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 job = Job()
 agent = Agent(job.settings.models[0], job.trials(job.wildcards.sample))

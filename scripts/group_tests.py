@@ -1,7 +1,7 @@
 from trialwise.analysis.groups import group_tests, measures
 from trialwise.analysis.stepwise import selected_model
 from trialwise.job import Job
-from trialwise.tasks.columns import SEQUENCE, groups_of
+from trialwise.core.columns import SEQUENCE, groups_of
 
 job = Job()
 trials, group = job.trials(), groups_of(job.read("subjects"))

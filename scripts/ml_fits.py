@@ -1,6 +1,6 @@
 from trialwise.analysis.nested import nested_tests
 from trialwise.job import Job
-from trialwise.models.nesting import duplicates
+from trialwise.core.nesting import duplicates
 from trialwise.storage import read_tables
 
 job = Job()

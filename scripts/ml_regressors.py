@@ -1,6 +1,6 @@
 from trialwise.inference.separate import estimates
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 job = Job()
 agent = Agent(job.settings.models[0], job.trials())

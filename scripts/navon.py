@@ -1,6 +1,6 @@
-from trialwise.analysis.navon import compress
+from trialwise.theses.navon import compress
 from trialwise.job import Job
-from trialwise.tasks.columns import members
+from trialwise.core.columns import members
 
 job = Job()
 job.write({"navon": compress(members(job.read("subjects")), job.rng)})

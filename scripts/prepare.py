@@ -1,5 +1,5 @@
 from trialwise.job import Job, logger
-from trialwise.tasks.dataset import load
+from trialwise.core.dataset import load
 
 job = Job()
 given = job.settings

@@ -1,7 +1,7 @@
 from trialwise.analysis.association import covariates
 from trialwise.analysis.ranking import rank_covariates
 from trialwise.job import Job
-from trialwise.tasks.columns import accuracy_column
+from trialwise.core.columns import accuracy_column
 
 job = Job()
 subjects = job.read("subjects")

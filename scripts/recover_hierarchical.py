@@ -1,6 +1,6 @@
 from trialwise.inference import posteriors
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 from trialwise.simulation.recovery import recover_hierarchical
 
 job = Job()

@@ -1,7 +1,7 @@
 from trialwise.analysis.stepwise import selected_model
 from trialwise.inference.separate import estimates
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 from trialwise.simulation.recovery import recover_separately
 
 job = Job()

@@ -1,4 +1,4 @@
-from trialwise.analysis.reproduction import reproduce
+from trialwise.theses.reproduction import reproduce
 from trialwise.job import Job
 
 job = Job()

@@ -2,7 +2,7 @@ from trialwise.analysis import summaries
 from trialwise.analysis.elpd import elpd_by_subject
 from trialwise.inference import posteriors
 from trialwise.job import Job
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 job = Job()
 agent = Agent(job.settings.models[0], job.trials(job.wildcards.sample))

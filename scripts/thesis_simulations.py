@@ -1,7 +1,7 @@
 from trialwise.inference import posteriors
 from trialwise.job import Job
-from trialwise.models.agent import Agent
-from trialwise.simulation.thesis import known_agents, pooling
+from trialwise.inference.agent import Agent
+from trialwise.theses.simulations import known_agents, pooling
 
 job = Job()
 agent, fit = Agent(job.settings.models[0], job.trials()), posteriors.load(job.input.posterior)

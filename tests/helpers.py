@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 
 from trialwise.inference.modes import Twins
-from trialwise.models.catalogue import catalogue
+from trialwise.core.catalogue import catalogue
 from trialwise.models.declarations import LEARNERS, Family
 from trialwise.paths import ROOT
 from trialwise.simulation.cohort import simulate_cohort

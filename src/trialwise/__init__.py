@@ -1,13 +1,20 @@
-"""Reinforcement-learning analyses of card-sorting, weather-prediction and bandit data."""
+"""Reinforcement-learning analyses of learning tasks."""
 
 from importlib import import_module
 from typing import Any
 
-__all__ = ["compare", "fit", "load", "simulate"]
+HOMES = {
+    "api": ["compare", "fit", "load", "log_likelihood", "simulate"],
+    "core.learner": ["Family", "Learner", "Parameter", "Switch"],
+    "core.task": ["Task", "World"],
+    "core.timeline": ["Category", "Choice", "Number"],
+}
+__all__ = [name for names in HOMES.values() for name in names]
 
 
 def __getattr__(name: str) -> Any:
     # On demand, since every job imports this package and few need a sampler.
-    if name in __all__:
-        return getattr(import_module("trialwise.api"), name)
+    for home, names in HOMES.items():
+        if name in names:
+            return getattr(import_module(f"trialwise.{home}"), name)
     raise AttributeError(f"module 'trialwise' has no attribute '{name}'")

@@ -1,33 +1,36 @@
 """The library for notebooks. Keyword arguments are the config's keys, and are checked the same way."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
-import platformdirs
 import xarray as xr
 
 from trialwise.analysis import bms, elpd, summaries
 from trialwise.config import Study, parse_config
-from trialwise.fingerprints import stan_digest
+from trialwise.core import dataset
+from trialwise.core.columns import trials_of
+from trialwise.core.dataset import Dataset
+from trialwise.core.learner import Learner, families_of
+from trialwise.core.model import Model
+from trialwise.core.nesting import duplicates
+from trialwise.core.task import Task
+from trialwise.errors import InputError
 from trialwise.inference import fitting
+from trialwise.inference.agent import Agent
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.separate import fit_models
-from trialwise.models.agent import Agent
-from trialwise.models.nesting import duplicates
-from trialwise.paths import ROOT
+from trialwise.inference.settings import Engine
 from trialwise.readers.settings import Files
 from trialwise.seeds import generator
 from trialwise.simulation.cohort import simulate_cohort
 from trialwise.simulation.raw_files import write_raw
 from trialwise.simulation.settings import Simulated
-from trialwise.tasks import dataset
-from trialwise.tasks.columns import task_of, trials_of
-from trialwise.tasks.dataset import Dataset
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,63 +60,123 @@ class Posterior:
         return f"<Posterior of {self.name}, {'converged' if self.converged else 'NOT converged'}>"
 
 
-def checked(task: str, data: dict[str, Any] | None = None, **sections: Any) -> Study:
-    study = {"task": task, "data": data or {"format": "simulated"}, **sections}
-    return parse_config({"studies": {"study": study}}).studies["study"]
+type Named = str | type[Learner]
+
+
+def checked(task: str | type[Task] | Task, models: Sequence[Named] = (), **sections: Any) -> Study:
+    """The classes among `task` and `models` act as plugins."""
+    if isinstance(task, Task):
+        task, sections = type(task), {"design": task.stated.model_dump()} | sections
+    own = [given for given in [task, *models] if not isinstance(given, str)]
+    own += [learner.task for learner in own if isinstance(getattr(learner, "task", None), type)]
+    own += sections.pop("plugins", [])
+    study = {"task": getattr(task, "name", task), "data": {"format": "simulated"}, **sections}
+    return parse_config({"studies": {"study": study}}, own).studies["study"]
+
+
+def names_of(model: Named) -> list[str]:
+    if not (isinstance(model, str) or (isinstance(model, type) and issubclass(model, Learner))):
+        raise InputError(f"A model is a name or a subclass of trialwise.Learner, and {model!r} is neither.")
+    return [model] if isinstance(model, str) else list(families_of(model))
+
+
+def name_of_one(model: Named) -> str:
+    if len(names := names_of(model)) > 1:
+        raise InputError(
+            f"That learner has several models ({', '.join(names)}). Name one, and pass the class as `plugins=[...]`."
+        )
+    return names[0]
 
 
 def load(
     path: str | Path,
-    task: str,
+    task: str | type[Task],
     format: str = "table",
     exclusions: Mapping = {},
     design: Mapping = {},
+    plugins: Sequence = (),
     **data: Any,
 ) -> Dataset:
     """Read raw files into `trials`, `subjects` and `findings`."""
-    study = checked(task, {"format": format, "path": str(path), **data}, exclusions=exclusions, design=design)
-    return dataset.load(task, Files.model_validate(study.data), study.design, study.exclusions)
+    files = {"format": format, "path": str(path), **data}
+    study = checked(task, data=files, exclusions=exclusions, design=design, plugins=plugins)
+    return dataset.load(study.task, Files.model_validate(study.data), study.exclusions)
 
 
 def simulate(
-    task: str,
-    model: str,
+    task: str | type[Task],
+    model: Named,
     subjects: int = 30,
     parameters: Mapping = {},
     seed: int = 1,
     ranges: Mapping = {},
+    design: Mapping = {},
+    plugins: Sequence = (),
     **data: Any,
 ) -> Dataset:
     """A simulated cohort. Its `subjects` table has each parameter as `true_<name>`."""
     groups = {"simulated": {"subjects": subjects, "parameters": parameters}}
-    study, rng = (
-        checked(task, {"format": "simulated", "model": model, "groups": groups} | data, ranges=ranges),
+    stated, rng = (
+        {"format": "simulated", "model": name_of_one(model), "groups": groups} | data,
         generator(seed),
     )
+    study = checked(task, [model], data=stated, ranges=ranges, design=design, plugins=plugins)
     settings = Simulated.model_validate(study.data)
-    trials, truth = simulate_cohort(task, study.simulated_model, settings, rng)
+    trials, truth = simulate_cohort(study.simulated_model, settings, rng)
     with TemporaryDirectory() as folder:
         raw = Path(folder, "simulated.zip")
-        write_raw(trials, truth, raw, rng)
-        found = dataset.load(task, settings.files(task, str(raw)))
+        write_raw(study.task, trials, truth, raw, rng)
+        found = dataset.load(study.task, settings.files(study.task, str(raw)))
     known = truth.set_index("subject").drop(columns="group").add_prefix("true_")
-    return found._replace(subjects=found.subjects.join(known, on="subject"))
+    return replace(found, subjects=found.subjects.join(known, on="subject"))
 
 
-def stan_program(learner: str) -> Path:
-    from trialwise.inference.engines.cmdstan import build
+def values_for(model: Model, sequences: pd.DataFrame, parameters: Mapping | pd.DataFrame) -> np.ndarray:
+    table = isinstance(parameters, pd.DataFrame)
+    wrong = [name for name in model.parameters if name not in parameters]
+    if wrong := wrong + [name for name in ([] if table else parameters) if name not in model.ranges]:
+        raise InputError(
+            f"{model.name} needs a value for each of {', '.join(model.parameters)}. Check '{wrong[0]}'."
+        )
+    if isinstance(parameters, pd.DataFrame):
+        keys = [
+            "subject",
+            *["session"] * bool("session" in parameters and parameters["session"].fillna("").ne("").any()),
+        ]
+        if "subject" not in parameters or parameters.duplicated(keys).any():
+            raise InputError(
+                "The table of parameters needs a `subject` column, and one row for each subject or session."
+            )
+        values = sequences.merge(parameters.astype(dict.fromkeys(keys, str)), on=keys, how="left")
+    else:
+        values = sequences.assign(**parameters)
+    theta = values[model.parameters].to_numpy(float)
+    if not (given := np.isfinite(theta).all(axis=1)).all():
+        raise InputError(
+            f"The parameters lack a finite value for the subject '{sequences['subject'][given.argmin()]}'."
+        )
+    return theta
 
-    program = (
-        platformdirs.user_cache_path("trialwise", ensure_exists=True) / f"{learner}-{stan_digest(learner)}"
-    )
-    return program if program.exists() else build(ROOT / f"stan/{learner}.stan", program)
+
+def log_likelihood(
+    data: Dataset, model: Named, parameters: Mapping | pd.DataFrame, **sections: Any
+) -> pd.DataFrame:
+    """Of each included sequence, at values that need not be within their ranges."""
+    study, name = checked(data.task, [model], **sections), name_of_one(model)
+    if name not in study.models:
+        raise InputError(
+            f"The task {data.task.name} has no model '{name}'. It has: {', '.join(study.models)}."
+        )
+    agent = Agent(study.models[name], trials_of(data.trials, data.subjects))
+    theta = values_for(agent.model, agent.sequences, parameters)
+    return agent.sequences.assign(log_lik=agent.log_likelihood(theta, strict=True))
 
 
 def fit(
     data: Dataset,
-    model: str | list[str],
+    model: Named | list[Named],
     method: Literal["hierarchical", "maximum_likelihood"] = "hierarchical",
-    engine: Literal["nutpie", "stan"] = "nutpie",
+    engine: Engine = "nutpie",
     seed: int = 1,
     regression: Mapping = {},
     priors: Mapping = {},
@@ -121,20 +184,30 @@ def fit(
     **sections: Any,
 ) -> Posterior | pd.DataFrame:
     """A `Posterior` of one model, or by maximum likelihood the `ml_fits` table of any models and families."""
-    task, trials, rng = task_of(data.trials), trials_of(data.trials, data.subjects), generator(seed)
+    trials, rng = trials_of(data.trials, data.subjects), generator(seed)
     if method == "maximum_likelihood":
-        study = checked(
-            task, maximum_likelihood={"models": [model] if isinstance(model, str) else model}, **sections
-        )
+        models = model if isinstance(model, list) else [model]
+        names = [name for given in models for name in names_of(given)]
+        study = checked(data.task, models, maximum_likelihood={"models": names}, **sections)
         fits = fit_models(study.separate_models, trials, rng)
         return fits.assign(same_as=fits["model"].map(duplicates(study.separate_models)))
-    settings = {"regressions": {"fit": {"model": model, **regression}}, "priors": priors, "sampler": sampler}
-    study = checked(task, engine=engine, **{method: settings}, **sections)
+    if isinstance(model, list):
+        raise InputError("A hierarchical fit takes one model. Fit each in turn, and `compare` them.")
+    regressions = {"fit": {"model": name_of_one(model), **regression}}
+    settings = {"regressions": regressions, "priors": priors, "sampler": sampler}
+    study = checked(data.task, [model], engine=engine, **{method: settings}, **sections)
     agent, asked = Agent(study.fits["fit"].model, trials), study.hierarchical.regressions["fit"]
     hierarchy = Hierarchy(agent, data.subjects, asked, study.hierarchical.priors)
-    program = stan_program(agent.model.learner) if engine == "stan" else None
-    tree = fitting.fit(hierarchy, study.hierarchical.sampler, rng, os.cpu_count() or 1, program)
+    with TemporaryDirectory() as folder:
+        program = stan_program(agent, Path(folder, "model")) if engine == "stan" else None
+        tree = fitting.fit(hierarchy, study.hierarchical.sampler, rng, os.cpu_count() or 1, program)
     return Posterior(" + ".join([agent.model.name, *asked.covariates]), agent, tree)
+
+
+def stan_program(agent: Agent, executable: Path) -> Path:
+    from trialwise.inference.engines import cmdstan
+
+    return cmdstan.build(cmdstan.source_of([agent]), executable)
 
 
 def compare(

@@ -5,18 +5,23 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from trialwise.analysis.settings import Covariates, Groups, Selection
+from trialwise.core.catalogue import catalogue, resolve
+from trialwise.core.dataset import roles_of
+from trialwise.core.learner import Family
+from trialwise.core.model import Model
+from trialwise.core.registry import Registry
+from trialwise.core.settings import Exclusions
+from trialwise.core.task import Task
 from trialwise.errors import InputError
 from trialwise.inference.settings import Engine, Hierarchical, MaximumLikelihood, Regression
-from trialwise.models.catalogue import Model, catalogue, resolve
-from trialwise.models.declarations import Family
-from trialwise.readers.settings import Files
+from trialwise.readers.settings import Columns, Files
 from trialwise.report.settings import Report
-from trialwise.settings import Name, Settings, Task
+from trialwise.settings import Name, Settings
 from trialwise.simulation.settings import Calibration, ModelRecovery, Power, Recovery, Simulated
-from trialwise.tasks.settings import Design, Exclusions
+from trialwise.theses.settings import check_thesis_simulations
 
 
 class Fit(NamedTuple):
@@ -32,12 +37,16 @@ def require(names: Iterable[str], known: Iterable[str], where: str) -> None:
 class Study(Settings):
     """One data set and its analyses."""
 
-    task: Task
-    """Card sorting, weather prediction or a bandit."""
+    model_config = ConfigDict(serialize_by_alias=True)
+    _registry: Registry = PrivateAttr()
+
+    task_name: str = Field(alias="task")
+    """A built-in task, or one from a plugin."""
     data: Annotated[Files | Simulated, Field(discriminator="format")]
     engine: Engine | None = None
     """Overrides the top-level engine."""
-    design: Design = Design()
+    design: dict[str, Any] = Field(default_factory=dict)
+    """What the experimenter set. Each task has its own keys, which are listed at the end of this page."""
     exclusions: Exclusions = Exclusions()
     sample_size: int = Field(default=100, ge=2)
     """Of the `top` and `random` samples."""
@@ -46,7 +55,7 @@ class Study(Settings):
     ranges: dict[str, tuple[float, float]] = Field(default_factory=dict)
     """Other ranges for parameters, such as `{beta: [0, 20]}`."""
     maximum_likelihood: MaximumLikelihood | None = None
-    """With neither this nor `hierarchical`, every model of the task is fitted this way."""
+    """With neither this nor `hierarchical`, the task's usual models and your own are fitted this way."""
     hierarchical: Hierarchical = Hierarchical()
     selection: Selection = Selection()
     groups: Groups = Groups()
@@ -59,22 +68,40 @@ class Study(Settings):
     """Run the card-sorting thesis's three simulation studies. For a simulated bandit with `single_rate`."""
     report: Report = Report()
 
+    def model_post_init(self, registry: Any) -> None:
+        self._registry = registry or Registry()
+
+    @cached_property
+    def task(self) -> Task:
+        try:
+            return self._registry.task(self.task_name)(self.design)
+        except ValidationError as error:
+            raise ValueError(
+                "; ".join(f"design{'.' * bool(e['loc'])}{explain(e).strip()}" for e in error.errors())
+            ) from None
+
     @cached_property
     def models(self) -> dict[str, Model]:
-        return catalogue(self.task, self.families, self.ranges)
+        return catalogue(self.task, self._registry, self.families, self.ranges)
 
     @cached_property
     def separate_models(self) -> list[Model]:
         """Those fitted by maximum likelihood."""
         if self.maximum_likelihood is None and self.fits:
             return []
-        return resolve([*(self.maximum_likelihood or MaximumLikelihood()).models, "chance"], self.models)
+        own = [
+            m.family
+            for m in self.models.values()
+            if m.learner in self._registry.own or m.family in self.families
+        ]
+        named = (self.maximum_likelihood or MaximumLikelihood()).models or [*self.task.usual_models, *own]
+        return resolve([*named, "chance"], self.models)
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
         """The hierarchical models and regressions, by name."""
         models, regressions = (
-            catalogue(self.task, self.families, self.ranges, True),
+            catalogue(self.task, self._registry, self.families, self.ranges, "hierarchical"),
             self.hierarchical.regressions,
         )
         del models["chance"]
@@ -114,8 +141,14 @@ class Study(Settings):
         require(self.recovery.parameters, parameters, "recovery.parameters")
         require(self.hierarchical.priors, ["all", *parameters], "hierarchical.priors")
         require(self.hierarchical.engines, self.fits, "hierarchical.engines")
-        measures = ["accuracy", "switch_rate", "perseverative_errors", "likelihood_per_trial", *parameters]
-        require(self.groups.directions, [*measures, "alpha_pos*beta", "alpha_neg*beta"], "groups.directions")
+        products = ["*".join(pair) for model in self.models.values() for pair in model.learner.products]
+        measures = ["accuracy", *self.task.measure_names, "likelihood_per_trial", *parameters, *products]
+        require(self.groups.directions, dict.fromkeys(measures), "groups.directions")
+        for role in getattr(self.data, "columns", Columns()).model_extra or {}:
+            if role not in roles_of(self.task):
+                raise ValueError(
+                    f"data.columns: {unknown_key(role, [*Columns.model_fields, *roles_of(self.task)])}"
+                )
         for name, (model, regression) in self.fits.items():
             if regression:
                 require(regression.parameters or [], model.parameters, f"regression '{name}', parameters")
@@ -145,13 +178,10 @@ class Study(Settings):
                 self.models[self.power.model].parameters,
                 "power",
             )
-        if self.thesis_simulations and not (
-            (self.task, self.data.format, self.simulated_model.name) == ("bandit", "simulated", "single_rate")
-            and "single_rate" in self.fits
-            and "all" in self.hierarchical.samples
-        ):
-            raise ValueError(
-                "thesis_simulations needs a bandit that is simulated and fitted with single_rate"
+        if self.thesis_simulations:
+            check_thesis_simulations(
+                self.simulated_model if isinstance(self.data, Simulated) else None,
+                self.fits if "all" in self.hierarchical.samples else [],
             )
         return self
 
@@ -163,6 +193,8 @@ class Config(Settings):
     """Every random number derives from it."""
     engine: Engine = "stan"
     """What samples hierarchical models. `nutpie` is faster and needs no compiler."""
+    plugins: list[str] = Field(default_factory=list)
+    """Python files with your own learners and tasks, relative to the working directory."""
     studies: dict[Name, Study] = Field(min_length=1)
     """By name. Results go to `results/<name>/`."""
 
@@ -171,23 +203,33 @@ class Config(Settings):
         return own.hierarchical.engines.get(fit) or own.engine or self.engine
 
 
+def unknown_key(key: str, known: Iterable[str]) -> str:
+    similar = difflib.get_close_matches(key, sorted(set(known) - {key}), n=1)
+    return f"unknown key '{key}'" + "".join(f". Did you mean '{other}'?" for other in similar)
+
+
 def explain(error: Mapping[str, Any]) -> str:
     # Pydantic's paths also name the branch of a union that it tried.
-    path = [str(part) for part in error["loc"] if part not in ("psytoolkit", "eprime", "table", "simulated")]
+    path = [
+        str(part)
+        for part in error["loc"]
+        if part not in ("psytoolkit", "eprime", "table", "simulated", "[key]")
+    ]
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] == "extra_forbidden":
         keys = {key for part in Config.model_json_schema()["$defs"].values() for key in part["properties"]}
-        similar = difflib.get_close_matches(
-            path[-1], sorted((keys | set(Config.model_fields)) - {path[-1]}), n=1
-        )
-        message = f"unknown key '{path[-1]}'" + "".join(f". Did you mean '{key}'?" for key in similar)
+        designs = {key for task in Registry().tasks.values() for key in task.design_section.model_fields}
+        message = unknown_key(path[-1], keys | designs | set(Config.model_fields))
     elif error["type"] == "string_type":
         message = f"should be text, but YAML read it as {error['input']!r}. Put it in quotes"
     return f"  {'.'.join(path)}: {message}"
 
 
-def parse_config(settings: Mapping[str, Any]) -> Config:
+def parse_config(settings: Mapping[str, Any], more_plugins: Iterable[Any] = ()) -> Config:
+    """`more_plugins` holds files or classes."""
+    listed = settings.get("plugins") if isinstance(settings, Mapping) else None
+    registry = Registry([*(listed if isinstance(listed, list) else []), *more_plugins])
     try:
-        return Config.model_validate(settings)
+        return Config.model_validate(settings, context=registry)
     except ValidationError as error:
         raise InputError("\n".join(["The config has problems:", *map(explain, error.errors())])) from None

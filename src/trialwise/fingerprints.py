@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -61,7 +60,6 @@ def data_digest(data: Files) -> str:
         return "unreadable"  # the job then reports why, and other studies carry on
 
 
-def stan_digest(learner: str) -> str:
-    """A built program depends on its sources, and on the CmdStan whose libraries it loads."""
-    sources = code_digest(*ROOT.glob(f"stan/{learner}.stan"), *ROOT.glob("stan/include/*"))
-    return digest([sources.encode(), os.environ.get("CMDSTAN", "").encode()])
+def stan_digest() -> str:
+    """Of the part of every Stan program that is written by hand."""
+    return code_digest(*ROOT.glob("stan/include/*.stan"))

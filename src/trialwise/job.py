@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trialwise.core.columns import trials_of
 from trialwise.errors import InputError
 from trialwise.seeds import generator
 from trialwise.storage import read_table, write_table
-from trialwise.tasks.columns import trials_of
 
 logger = logging.getLogger("trialwise")
 PROGRESS_SECONDS = 15

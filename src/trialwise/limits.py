@@ -8,3 +8,5 @@ TRIALS_PER_SEQUENCE = 5_000
 TRIALS = 5_000_000
 """Sequences times the length of the longest."""
 ARMS = 20
+LEVELS = 1_000
+"""Of a category that a learner is shown, such as a bandit's contexts."""

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from trialwise.config import Config
+from trialwise.core.registry import Registry
 from trialwise.paths import ROOT
 
 INTRODUCTION = """\
@@ -28,10 +29,8 @@ def kind(field: dict[str, Any]) -> str:
             else f"pair of {kind(field['prefixItems'][0])}"
         )
     if field["type"] == "object":
-        return (
-            "names to"
-            f" {kind(field.get('additionalProperties') or next(iter(field['patternProperties'].values())))}"
-        )
+        values = field.get("additionalProperties") or next(iter(field["patternProperties"].values()))
+        return "keys" if values is True else f"names to {kind(values)}"
     return field["type"]
 
 
@@ -58,7 +57,9 @@ def section(name: str, schema: dict[str, Any]) -> str:
 
 def generated() -> dict[str, str]:
     schema = Config.model_json_schema()
+    designs = [task.design_section.model_json_schema() for task in Registry().tasks.values()]
     sections = {"Config": schema, "Study": schema["$defs"]["Study"]} | schema["$defs"]
+    sections |= {design["title"]: design for design in designs if design["properties"]}
     return {
         "workflow/schemas/config.schema.json": json.dumps(schema, indent=1) + "\n",
         "docs/config.md": INTRODUCTION + "".join(section(*item) for item in sections.items()),

@@ -1,12 +1,24 @@
 """The base of every config section."""
 
-from typing import Annotated, Literal
+import re
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-Task = Literal["wcst", "wpt", "bandit"]
-# Names become folder and file names.
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(NAME, name):
+        raise ValueError(
+            f"'{name}' becomes a folder or file name, so it may hold only the letters A to Z, digits, _ and -."
+            " It must start with a letter or digit, and have at most 64 characters"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):

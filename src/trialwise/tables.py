@@ -1,6 +1,7 @@
 """The result tables: which step writes each, and which ones a study has."""
 
 from trialwise.config import Study
+from trialwise.theses.settings import NAVON_TASK
 
 STAGES = {
     "simulate": ["simulated_truth"],
@@ -42,7 +43,7 @@ def tables_of(study: Study) -> list[str]:
     """Those that the study's report needs."""
     wanted = {
         "simulate": study.data.format == "simulated",
-        "navon": study.task == "wcst",
+        "navon": study.task_name == NAVON_TASK,
         **dict.fromkeys(["ml_fits", "select_models", "check_selected"], study.separate_models),
         **dict.fromkeys(["compare_fits", "join_checks"], study.fits),
         "relate_parameters": study.plain_fits,

@@ -1,21 +1,18 @@
-// The population model around any learner. The including program defines log_likelihood().
+// The population model around any learner. The including program defines scored().
+// A subject whose posterior has two modes enters twice, as two parts whose densities add.
 data {
   int<lower=1> N; // subjects
-  int<lower=0> K; // of them, those with two modes, which get a second view
-  int<lower=N> S; // sequences, with copies for the second views
-  int<lower=1> T; // scored trials in the longest sequence
-  int<lower=1> F; // features of a stimulus
+  int<lower=0> K; // of them, those with two modes, which have a second part
+  int<lower=N> S; // sequences, with copies for the second parts
+  int<lower=1> T; // scored trials
+  int<lower=0> F; // fields of a trial
   int<lower=1> P; // free parameters
-  int<lower=P> L; // the learner's slots
   int<lower=1> G; // groups with their own sigma
   int<lower=0> E; // effects of a covariate on a parameter
 
-  array[S] int<lower=1, upper=T> length;
-  array[S, T] int<lower=0> choice; // options count from 0
-  array[S, T] int<lower=0, upper=1> reward;
-  array[S, T, F] int<lower=0> stimulus;
-  matrix[L, P] mapping; // slots = mapping * theta + fixed
-  vector[L] fixed;
+  int chosen; // which of the program's models
+  matrix[F, T] trials;
+  array[S] int<lower=1, upper=T> first, last;
 
   array[S] int<lower=1, upper=N + K> subject;
   array[N + K] int<lower=1, upper=G> group;
@@ -29,16 +26,12 @@ data {
   array[P] vector<lower=0>[N + K] precision;
   array[P] vector[N + K] pull;
   array[P] vector<lower=-1, upper=1>[N + K] skew;
-  array[K] int<lower=1, upper=N> twin;
+  array[K] int<lower=1, upper=N> split;
   matrix[P, K] gate;
   vector[K] gate_offset;
 }
 transformed data {
   int V = N + K;
-  array[L] int used;
-  for (l in 1 : L) {
-    used[l] = sum(mapping[l]) != 0 || fixed[l] != 0;
-  }
 }
 parameters {
   vector[P] mu;
@@ -48,8 +41,9 @@ parameters {
 }
 model {
   matrix[P, S] theta;
+  array[P, S] int steps;
   matrix[P, V] shift;
-  vector[V] view = zeros_vector(V); // log densities
+  vector[V] part = zeros_vector(V); // log densities
   for (p in 1 : P) {
     vector[V] centre = rep_vector(mu[p], V);
     vector[S] effects = zeros_vector(S);
@@ -64,28 +58,31 @@ model {
     target += normal_lupdf(sigma | 0, sigma_sd[p]) + sum(log_inv_logit(raw_sigma[p]));
     // u is z standardised by its approximate posterior given mu and sigma. That is the non-centred
     // form for a subject whose data say little, and the centred form for one whose data say much.
-    vector[V] own = append_row(u[p], u[p, twin]);
+    vector[V] own = append_row(u[p], u[p, split]);
     vector[V] spread = sigma[group];
     vector[V] scale = inv_sqrt(1 + square(spread) .* precision[p]);
     vector[V] root = sqrt(1 + square(own));
     vector[V] leant = own + skew[p] .* (root - 1.35);
     vector[V] z = scale .* (leant + scale .* spread .* (pull[p] - precision[p] .* centre));
-    view += log(scale .* (1 + skew[p] .* own ./ root)) - 0.5 * square(z);
+    part += log(scale .* (1 + skew[p] .* own ./ root)) - 0.5 * square(z);
     shift[p] = (mu[p] + spread .* z)';
-    theta[p] = low[p] + width[p] * Phi_approx(shift[p, subject] + effects');
+    row_vector[S] eta = shift[p, subject] + effects';
+    theta[p] = low[p] + width[p] * Phi_approx(eta);
+    steps[p] = grid_steps(eta);
   }
   mu ~ normal(mu_mean, mu_sd);
   gamma ~ normal(0, gamma_sd[affected]);
 
-  matrix[L, S] slots = mapping * theta + rep_matrix(fixed, S);
+  // The likelihood's tangent at the nearest point of the grid has its value and its gradient.
   for (s in 1 : S) {
-    view[subject[s]] += log_likelihood(slots[ : , s], length[s], choice[s], reward[s], stimulus[s], used);
+    part[subject[s]] += tangent(theta[ : , s], natural(steps[ : , s], low, width),
+                                scored(chosen, natural(steps[ : , s], low, width), trials, first[s], last[s]));
   }
-  // A logistic gate divides a subject's posterior between its two views, so no chain has to cross between them.
+  // A logistic gate divides a subject's posterior between its two parts, so no chain has to cross between them.
   for (k in 1 : K) {
-    real first = log1m_inv_logit(gate_offset[k] + dot_product(gate[ : , k], shift[ : , twin[k]]));
-    real second = log_inv_logit(gate_offset[k] + dot_product(gate[ : , k], shift[ : , N + k]));
-    view[twin[k]] = log_sum_exp(first + view[twin[k]], second + view[N + k]);
+    real one = log1m_inv_logit(gate_offset[k] + dot_product(gate[ : , k], shift[ : , split[k]]));
+    real other = log_inv_logit(gate_offset[k] + dot_product(gate[ : , k], shift[ : , N + k]));
+    part[split[k]] = log_sum_exp(one + part[split[k]], other + part[N + k]);
   }
-  target += sum(view[1 : N]);
+  target += sum(part[1 : N]);
 }

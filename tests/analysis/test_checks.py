@@ -4,8 +4,8 @@ import pytest
 
 import trialwise
 from trialwise.analysis.checks import agreement, free_play
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue
 
 
 def test_ties_share_the_credit():

@@ -4,9 +4,9 @@ import pytest
 
 from trialwise.analysis.association import covariates
 from trialwise.analysis.gam import fit_gam
-from trialwise.analysis.navon import compress
+from trialwise.theses.navon import compress
 from trialwise.analysis.ranking import mrmr, rank_covariates
-from trialwise.tasks.columns import members
+from trialwise.core.columns import members
 
 
 def test_reference_f_tests(shared, wolpe, rng):

@@ -14,7 +14,7 @@ from trialwise.analysis.learning import by_subject
 from trialwise.analysis.reliability import icc
 from trialwise.analysis.settings import Groups
 from trialwise.inference.separate import fit_model
-from trialwise.models.catalogue import catalogue
+from trialwise.core.catalogue import catalogue
 
 
 def test_anova_against_statsmodels(rng):

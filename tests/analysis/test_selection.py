@@ -12,7 +12,7 @@ from scipy.stats import beta
 from trialwise.analysis import bms
 from trialwise.analysis.selection import select_models
 from trialwise.analysis.settings import CRITERIA, Selection
-from trialwise.models.catalogue import catalogue, resolve
+from trialwise.core.catalogue import catalogue, resolve
 
 CASES = json_lines(Path(__file__).parents[1] / "data/bms_cases.jsonl")
 TOLERANCES = dict.fromkeys(["alpha", "free_energy", "bor", "exceedance_variational"], 1e-4)

@@ -13,9 +13,9 @@ from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
 from trialwise.inference.settings import Prior, Sampler
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue
-from trialwise.tasks.columns import trials_of
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue
+from trialwise.core.columns import trials_of
 
 MODEL = catalogue("wcst")["single_rate"]
 

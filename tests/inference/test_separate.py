@@ -5,9 +5,9 @@ from helpers import cohort
 from scipy.special import logsumexp
 
 from trialwise.inference.separate import fit_model, fit_models
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue, resolve
-from trialwise.models.nesting import contains
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue, resolve
+from trialwise.core.nesting import contains
 
 WEATHER = catalogue("wpt")
 

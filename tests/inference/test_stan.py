@@ -13,10 +13,10 @@ from trialwise.api import stan_program
 from trialwise.inference.engines.stan import stan_data, stan_values
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Prior, Regression
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue
 from trialwise.paths import ROOT
-from trialwise.tasks.columns import KEYS
+from trialwise.core.columns import KEYS
 
 CASES = [
     (task, model)

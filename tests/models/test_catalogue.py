@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from helpers import cohort
 
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue, resolve
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue, resolve
 from trialwise.models.compiled.kernels import learner_module
 from trialwise.models.declarations import Family
-from trialwise.models.nesting import contains, duplicates, embed
+from trialwise.core.nesting import contains, duplicates, embed
 
 WEATHER = catalogue("wpt")
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 import trialwise
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue
 from trialwise.models.compiled.memory import narrow, scratch
 
 MODELS = [("wcst", name) for name in catalogue("wcst") if name != "chance"] + [

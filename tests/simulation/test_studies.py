@@ -7,8 +7,8 @@ from helpers import cohort
 
 from trialwise.inference.flat import sample_flat
 from trialwise.inference.settings import Sampler
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue, resolve
+from trialwise.inference.agent import Agent
+from trialwise.core.catalogue import catalogue, resolve
 from trialwise.simulation import calibration, summaries
 from trialwise.simulation.model_recovery import recover_models
 from trialwise.simulation.power import experiment

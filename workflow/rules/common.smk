@@ -10,8 +10,8 @@ import yaml
 from trialwise.config import parse_config
 from trialwise.errors import InputError
 from trialwise.fingerprints import code_digest, data_digest, stan_digest
-from trialwise.models.catalogue import resolve
-from trialwise.models.nesting import contains
+from trialwise.core.catalogue import resolve
+from trialwise.core.nesting import contains
 from trialwise.paths import PACKAGE, ROOT
 from trialwise.seeds import derive
 from trialwise.tables import STAGES, tables_of

@@ -5,24 +5,23 @@ import pandas as pd
 from scipy import stats
 from sklearn.feature_selection import mutual_info_regression
 
+from trialwise.core.columns import members
+from trialwise.core.task import Task
 from trialwise.errors import InputError
-from trialwise.tasks.columns import members
 
 FEWEST = 5
-NOT_COVARIATES = (
-    r"subject|included|exclusion_reason|sample_(top|random)|(scored_|misleading_)?trials|misses|accuracy"
-)
-NOT_COVARIATES += r"|switch_rate|wcst_(?!rt).*|navon_level_.*|(wcst|nback|navon|fitts)_.*_all"
+NOT_COVARIATES = r"subject|included|exclusion_reason|sample_(top|random)|(scored_)?trials|misses"
 
 
-def covariates(subjects: pd.DataFrame, names: list[str] | None) -> pd.DataFrame:
+def covariates(task: Task, subjects: pd.DataFrame, names: list[str] | None) -> pd.DataFrame:
     """The included subjects' covariates, indexed by id."""
     table = members(subjects).set_index("subject")
     if unknown := [name for name in names or [] if name not in table]:
         raise InputError(
             f"The covariate '{unknown[0]}' is not in the data. Choose from: {', '.join(table.columns)}."
         )
-    return table[table.columns[~table.columns.str.fullmatch(NOT_COVARIATES)] if names is None else names]
+    derived = table.columns.str.fullmatch(f"{NOT_COVARIATES}|{task.derived_scores}")
+    return table[table.columns[~derived] if names is None else names]
 
 
 def is_category(values: pd.Series) -> bool:

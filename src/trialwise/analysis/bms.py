@@ -1,13 +1,12 @@
 """Random-effects Bayesian model selection (Stephan et al. 2009; Rigoux et al. 2014)."""
 
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import digamma, entr, expit, gammainc, gammaln, logsumexp, softmax
 
-from trialwise.models.compiled.jit import specialise
+from trialwise.compiler.jit import compiled
 
 CHAINS, FIRST_SWEEPS, MOST_SWEEPS = 32, 250, 256_000
 TARGET_ERROR = 0.0045  # an estimate itself, so below the promised 0.005
@@ -45,6 +44,7 @@ def dirichlet_exceedance(alpha: np.ndarray) -> np.ndarray:
     return step * np.exp(log_pdf + log_cdf.sum(axis=0) - log_cdf).sum(axis=1)
 
 
+@compiled
 def gibbs(likelihood: np.ndarray, state: np.ndarray, sweeps: int, rng: np.random.Generator) -> tuple:
     """Advances each chain's frequencies in `state`. Returns mean frequency, exceedance and attributions."""
     subjects, models = likelihood.shape
@@ -75,20 +75,15 @@ def gibbs(likelihood: np.ndarray, state: np.ndarray, sweeps: int, rng: np.random
     return frequency / sweeps, exceedance / sweeps, attributions / (sweeps * len(state))
 
 
-@cache
-def compiled_gibbs() -> Any:
-    return specialise(gibbs, "any")
-
-
 def exact(evidence: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Each round is twice as long as the last. The latest two count, and the rest are warm-up."""
     likelihood = np.ascontiguousarray(softmax(evidence, axis=1))
     state, sweeps = rng.dirichlet(np.ones(evidence.shape[1]), CHAINS), FIRST_SWEEPS
-    compiled_gibbs()(likelihood, state, sweeps, rng)
-    latest = compiled_gibbs()(likelihood, state, sweeps, rng)
+    gibbs(likelihood, state, sweeps, rng)
+    latest = gibbs(likelihood, state, sweeps, rng)
     while True:
         sweeps *= 2
-        before, latest = latest, compiled_gibbs()(likelihood, state, sweeps, rng)
+        before, latest = latest, gibbs(likelihood, state, sweeps, rng)
         frequency, exceedance, attributions = (
             (old + 2 * new) / 3 for old, new in zip(before, latest, strict=True)
         )

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from trialwise.tasks.columns import EVERYONE, NO_GROUP, members
-from trialwise.tasks.exclusions import REASON_SEPARATOR
+from trialwise.core.columns import EVERYONE, NO_GROUP, members
+from trialwise.core.exclusions import REASON_SEPARATOR
 
 MOST_LEVELS = 12
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 MOST_DRAWS = 4000
 BAD_K = 0.7

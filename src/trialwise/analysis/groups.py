@@ -1,6 +1,6 @@
 """Tests between groups, between conditions and between measures. The subject is always the unit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -9,12 +9,11 @@ from scipy import stats
 from statsmodels.stats.diagnostic import lilliefors
 from statsmodels.stats.multitest import multipletests
 
-from trialwise.analysis.checks import is_accurate
 from trialwise.analysis.settings import Groups
+from trialwise.core.columns import NO_GROUP, SEQUENCE
+from trialwise.core.model import Model
+from trialwise.core.task import Task
 from trialwise.errors import InputError
-from trialwise.models.catalogue import Model
-from trialwise.tasks import cards, weather
-from trialwise.tasks.columns import NO_GROUP, SEQUENCE, task_of
 
 FEWEST = 3
 COLUMNS = [
@@ -31,20 +30,20 @@ COLUMNS = [
 COLUMNS += ["normality_p", "effect_size", "t_p", "rank_biserial", "rank_p"]
 
 
-def measures(trials: pd.DataFrame, model: Model | None, fits: pd.DataFrame | None) -> pd.DataFrame:
+def measures(
+    task: Task, trials: pd.DataFrame, model: Model | None, fits: pd.DataFrame | None
+) -> pd.DataFrame:
     """A row per sequence: its behaviour, and its estimates under `model`."""
     sequence = [trials[name] for name in SEQUENCE]
-    table = is_accurate(trials).groupby(sequence).mean().to_frame("accuracy")
-    if task_of(trials) == "wcst":
-        table["perseverative_errors"] = cards.is_perseverative(trials).groupby(sequence).mean()
-    else:
-        table["switch_rate"] = weather.switch_rate(trials, SEQUENCE)
+    table = (
+        task.accurate(trials).groupby(sequence).mean().to_frame("accuracy").assign(**task.measures(trials))
+    )
     if model is not None and fits is not None:
         own = fits[fits["model"] == model.name].set_index(SEQUENCE)
         table = table.join(own[["likelihood_per_trial", *model.parameters]])
-        for rate in ("alpha_pos", "alpha_neg"):
-            if {rate, "beta"} <= set(model.parameters):
-                table[f"{rate}*beta"] = table[rate] * table["beta"]
+        for first, second in model.learner.products:
+            if {first, second} <= set(model.parameters):
+                table[f"{first}*{second}"] = table[first] * table[second]
     return table
 
 
@@ -80,7 +79,7 @@ def paired(first: pd.Series, second: pd.Series, alternative: str) -> dict:
 
 
 def contrasts(
-    values: pd.DataFrame, group: pd.Series, condition: pd.Series | None
+    values: pd.DataFrame, group: pd.Series, condition: pd.Series | None, signed: Iterable[str]
 ) -> Iterator[tuple[str, str, dict]]:
     """Each measure, the kind of comparison, and the two sides by name."""
     people = values.groupby("subject").mean()
@@ -98,22 +97,26 @@ def contrasts(
             for pair in combinations(wide, 2):
                 yield measure, "conditions", dict(wide[list(pair)].dropna().items())
     for name, own in cohorts.items():
-        if {"alpha_pos*beta", "alpha_neg*beta"} <= set(own):
-            yield f"rate*beta in {name}", "measures", dict(own[["alpha_pos*beta", "alpha_neg*beta"]].items())
-        if "repeat" in own:
-            yield f"repeat in {name}", "measures", {"repeat": own["repeat"], "zero": own["repeat"] * 0}
+        for pair in combinations(own.filter(like="*"), 2):
+            yield f"{' against '.join(pair)} in {name}", "measures", dict(own[list(pair)].items())
+        for measure in own.filter(list(signed)):
+            yield f"{measure} in {name}", "measures", {measure: own[measure], "zero": own[measure] * 0}
 
 
 def group_tests(
-    values: pd.DataFrame, group: pd.Series, condition: pd.Series | None, settings: Groups
+    values: pd.DataFrame,
+    group: pd.Series,
+    condition: pd.Series | None,
+    settings: Groups,
+    signed: Iterable[str] = (),
 ) -> pd.DataFrame:
-    """Holm's correction runs over all tests of one kind."""
+    """Holm's correction runs over all tests of one kind. `signed` measures are also tested against zero."""
     levels = {*group, *([] if condition is None else condition.dropna())}
     for measure, named in settings.directions.items():
         if not set(named) <= levels:
             raise InputError(f"`groups.directions.{measure}` must name two of: {', '.join(sorted(levels))}.")
     rows = []
-    for measure, kind, sides in contrasts(values, group, condition):
+    for measure, kind, sides in contrasts(values, group, condition, signed):
         predicted = settings.directions.get(measure, ())
         names, alternative = (
             (predicted, "greater") if set(predicted) == set(sides) else (list(sides), "two-sided")

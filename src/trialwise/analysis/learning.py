@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from trialwise.analysis.anova import anova
-from trialwise.analysis.checks import is_accurate
-from trialwise.tasks.columns import EVERYONE, SEQUENCE, groups_of, option_count, payoffs, task_of
+from trialwise.core.columns import EVERYONE, SEQUENCE, groups_of
+from trialwise.core.task import Task
 
 MOST_PAIRED_BLOCKS = 50
 
@@ -25,7 +25,7 @@ def curve(scores: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
 
 def against(values: pd.Series, null: float) -> dict:
     values = values.dropna()
-    if values.nunique() < 2:
+    if values.nunique() < 2 or np.isnan(null):
         return {"n": len(values), "mean": values.mean()} | dict.fromkeys(["t", "p", "cohen_d"], np.nan)
     test = stats.ttest_1samp(values, null)
     size = (values.mean() - null) / values.std()
@@ -38,17 +38,12 @@ def slopes(scores: pd.DataFrame) -> pd.Series:
     return (x * scores).sum(axis=1) / (x**2).sum(axis=1)
 
 
-def learning(trials: pd.DataFrame, subjects: pd.DataFrame, size: int) -> dict[str, pd.DataFrame]:
-    group, accurate = groups_of(subjects), is_accurate(trials)
+def learning(task: Task, trials: pd.DataFrame, subjects: pd.DataFrame, size: int) -> dict[str, pd.DataFrame]:
+    group, accurate = groups_of(subjects), task.accurate(trials)
     scores = {"trial": by_subject(accurate, trials, 1), "block": by_subject(accurate, trials, size)}
     curves = [curve(values, group).assign(measure="accuracy", unit=unit) for unit, values in scores.items()]
-    if "strength" in trials:
-        curves.append(
-            curve(by_subject(trials["strength"], trials, size), group).assign(
-                measure="input strength", unit="block"
-            )
-        )
-    chance = payoffs(trials).mean() if task_of(trials) == "bandit" else 1 / option_count(trials)
+    for name, values in task.difficulty(trials).items():
+        curves.append(curve(by_subject(values, trials, size), group).assign(measure=name, unit="block"))
     overall = accurate.groupby(trials["subject"]).mean()
 
     # The ANOVAs need every block from each subject, so they stop where more than a tenth have none.
@@ -56,6 +51,7 @@ def learning(trials: pd.DataFrame, subjects: pd.DataFrame, size: int) -> dict[st
     cohorts = dict(list(common.groupby(group)))
     trends, pairs = [], []
     for name, ids in group.groupby(group).groups.items():
+        chance = task.chance(trials[trials["subject"].isin(ids)])
         trends.append(
             {"group": name, "test": "accuracy against chance", "null": chance}
             | against(overall.reindex(ids), chance)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
+from trialwise.core.columns import SEQUENCE, groups_of
+from trialwise.core.model import Model
+from trialwise.core.nesting import contains, duplicates
 from trialwise.inference.separate import estimates
-from trialwise.models.catalogue import Model
-from trialwise.models.nesting import contains, duplicates
-from trialwise.tasks.columns import SEQUENCE, groups_of
 
 LEVEL = 0.05
 

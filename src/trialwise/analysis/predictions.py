@@ -5,21 +5,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from trialwise.analysis.checks import is_accurate
 from trialwise.analysis.learning import by_subject, curve
-from trialwise.models.agent import Agent
-from trialwise.tasks.columns import groups_of, payoffs, task_of
+from trialwise.core.columns import groups_of
+from trialwise.inference.agent import Agent
 
 SIDE = 40
 
 
 def predicted_accuracy(agent: Agent, trace: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
-    """Observed accuracy by scored trial, beside the model's one-step-ahead expectation."""
-    trials, probabilities = agent.trials, trace.filter(regex="^probability_").to_numpy()
-    observed = is_accurate(trials)
-    good = payoffs(trials.assign(correct=trials["optimal"]) if task_of(trials) == "wpt" else trials)
-    predicted = pd.Series(np.sum(probabilities * good, axis=1)).where(observed.notna())
-    sources = {"observed": observed, "predicted": predicted}
+    """Observed accuracy by scored trial, beside the model's one-step-ahead expectation where the task knows it."""
+    trials, probabilities = agent.trials, trace.filter(regex=r"^probability_\d").to_numpy()
+    observed, expected = agent.model.task.accurate(trials), agent.model.task.expected(trials)
+    sources = {"observed": observed}
+    if expected is not None:
+        sources["predicted"] = pd.Series(np.sum(probabilities * expected, axis=1)).where(observed.notna())
     return pd.concat(
         curve(by_subject(x, trials, 1), groups_of(subjects)).assign(source=name)
         for name, x in sources.items()

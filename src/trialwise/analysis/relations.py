@@ -6,11 +6,13 @@ import pandas as pd
 from trialwise.analysis.association import covariates, false_discovery, parameter_correlations
 from trialwise.analysis.gam import choose_terms, fit_gam
 from trialwise.analysis.settings import Covariates
+from trialwise.core.task import Task
 
 FIT = ["sample", "model", "converged"]
 
 
 def relate(
+    task: Task,
     parameters: pd.DataFrame,
     subjects: pd.DataFrame,
     sample: str,
@@ -18,8 +20,8 @@ def relate(
     rng: np.random.Generator,
 ) -> dict[str, pd.DataFrame]:
     """Correlations in every sample, and GAMs in `sample`."""
-    table = covariates(subjects, settings.rank)
-    candidates = table if settings.gam is None else covariates(subjects, settings.gam)
+    table = covariates(task, subjects, settings.rank)
+    candidates = table if settings.gam is None else covariates(task, subjects, settings.gam)
     found: dict[str, list[pd.DataFrame]] = {"parameter_correlations": [], "gam": [], "gam_effects": []}
     for key, own in parameters.groupby(FIT, sort=False):
         labels = dict(zip(FIT, key, strict=True))

@@ -5,8 +5,9 @@ import pandas as pd
 from scipy import stats
 
 from trialwise.analysis.groups import measures
+from trialwise.core.model import Model
+from trialwise.core.task import Task
 from trialwise.inference.separate import fit_model
-from trialwise.models.catalogue import Model
 
 FEWEST = 5
 COLUMNS = ["measure", "n", "icc", "r", "r_low", "r_high", "spearman"]
@@ -44,7 +45,7 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def retest(trials: pd.DataFrame, models: list[Model], fits: pd.DataFrame | None) -> pd.DataFrame:
+def retest(task: Task, trials: pd.DataFrame, models: list[Model], fits: pd.DataFrame | None) -> pd.DataFrame:
     """Of behaviour and of maximum-likelihood estimates, since a hierarchy ties the sessions together.
 
     Models that are not among `fits` are fitted here.
@@ -53,7 +54,7 @@ def retest(trials: pd.DataFrame, models: list[Model], fits: pd.DataFrame | None)
     twice = trials[trials["subject"].map(scored.groupby("subject")["session"].nunique()) > 1]
     if twice.empty:
         return pd.DataFrame(columns=["model", *COLUMNS])
-    tables = {"none": reliability(measures(twice, None, None))}
+    tables = {"none": reliability(measures(task, twice, None, None))}
     fitted = {} if fits is None else dict(list(fits.groupby("model")))
     for model in models:
         own = fitted[model.name] if model.name in fitted else fit_model(model, twice, None)

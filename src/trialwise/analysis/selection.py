@@ -6,9 +6,10 @@ import pandas as pd
 from trialwise.analysis import bms
 from trialwise.analysis.settings import CRITERIA, Selection
 from trialwise.analysis.stepwise import Candidates, by_family, stepwise
-from trialwise.models.catalogue import Model, resolve
-from trialwise.models.nesting import duplicates
-from trialwise.tasks.columns import EVERYONE, groups_of
+from trialwise.core.catalogue import resolve
+from trialwise.core.columns import EVERYONE, groups_of
+from trialwise.core.model import Model
+from trialwise.core.nesting import duplicates
 
 
 def standard_comparisons(models: list[Model]) -> dict[str, Candidates]:

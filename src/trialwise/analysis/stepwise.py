@@ -5,8 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 
 from trialwise.analysis.settings import Selection
-from trialwise.models.catalogue import Model
-from trialwise.models.nesting import contains
+from trialwise.core.model import Model
+from trialwise.core.nesting import contains
 
 Candidates = dict[str, list[str]]
 Compare = Callable[[str, Candidates], pd.DataFrame]

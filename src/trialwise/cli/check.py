@@ -8,12 +8,12 @@ import pandas as pd
 import yaml
 
 from trialwise.config import Study, parse_config
+from trialwise.core.columns import trials_of
+from trialwise.core.dataset import Dataset, load
 from trialwise.errors import InputError
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.readers.findings import Findings, Problems
 from trialwise.readers.settings import Files
-from trialwise.tasks.columns import trials_of
-from trialwise.tasks.dataset import Dataset, load
 
 SHOWN = 5
 
@@ -54,7 +54,7 @@ def check_study(study: Study) -> tuple[list[str], bool]:
     if study.data.url and not Path(study.data.path).exists():
         return [f"not checked: {study.data.path} will be downloaded by the first run"], True
     try:
-        found = load(study.task, study.data, study.design, study.exclusions)
+        found = load(study.task, study.data, study.exclusions)
     except Problems as problems:
         return list(listed(problems.findings)), False
     check_covariates(study, found)

@@ -3,16 +3,17 @@
 The samplers stay exact however poor it is: it sets only their coordinates and starting points.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_expit
 
+from trialwise.inference.agent import Agent
 from trialwise.inference.importance import Cloud
-from trialwise.inference.modes import Twins, find_twins
-from trialwise.models.agent import Agent
+from trialwise.inference.modes import Splits, find_splits
 
-ROUNDS, EM_STEPS, TWIN_ROUNDS = 12, 5, 3
+ROUNDS, EM_STEPS, SPLIT_ROUNDS = 12, 5, 3
 
 
 class Approximation(NamedTuple):
@@ -27,8 +28,17 @@ class Approximation(NamedTuple):
     mu_error: np.ndarray
     """The posterior standard deviation of `mu`."""
     sigma_error: np.ndarray
-    twins: Twins
-    """The rows of `precision`, `pull` and `skew` end with their second views."""
+    splits: Splits
+    """The rows of `precision`, `pull` and `skew` end with their second parts."""
+
+    def with_splits(self, splits: Splits, sites: Iterable[np.ndarray], subjects: int) -> "Approximation":
+        """`sites` hold the `precision`, `pull` and `skew` of the split subjects' two parts."""
+        whole = [
+            np.concatenate([x[:subjects], x[splits.split]]) for x in (self.precision, self.pull, self.skew)
+        ]
+        for x, own in zip(whole, sites, strict=True):
+            x[splits.parts(subjects)] = own
+        return self._replace(precision=whole[0], pull=whole[1], skew=whole[2], splits=splits)
 
 
 def match(
@@ -60,29 +70,35 @@ def fit_population(cloud: Cloud, agent: Agent, subject: np.ndarray) -> tuple[np.
     return mu, sigma, errors[:size], sigma * errors[size:]
 
 
-def fit_twins(cloud: Cloud, agent: Agent, subject: np.ndarray, mu: np.ndarray, sigma: np.ndarray) -> Twins:
-    """Adds the second views to the cloud, and fits each of a subject's two to its own side of the gate."""
-    twins, summits = find_twins(agent, subject, mu, sigma)
-    (copied, view), paired = twins.copy_sequences(subject), twins.views(len(cloud.mean))
-    viewed, sides = agent.with_copies(copied), np.array([-1, 1])[:, None, None]
-    cloud.mean, cloud.covariance = (
-        np.concatenate([x, x[twins.twin]]) for x in (cloud.mean, cloud.covariance)
-    )
-    cloud.mean[paired], cloud.covariance[paired] = summits, np.diag(sigma**2 / 8)
-    for _ in range(TWIN_ROUNDS if len(paired) else 0):
-        cloud.draw(viewed, view, mu, sigma)
-        eta = cloud.eta[paired].reshape(2, -1, len(mu), cloud.points)
-        odds = np.sum(twins.gate[..., None] * eta, axis=2) + twins.gate_offset[:, None]
-        cloud.heights[paired] += log_expit(sides * odds).reshape(-1, cloud.points)
+def sites_of(cloud: Cloud, mu: np.ndarray, sigma: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    variance, offset = np.diagonal(cloud.covariance, axis1=1, axis2=2), cloud.eta - cloud.mean[..., None]
+    return match(cloud.mean, variance, cloud.average(offset**2 * offset) / variance**1.5, mu, sigma)
+
+
+def fit_parts(
+    splits: Splits, summits: np.ndarray, agent: Agent, subject: np.ndarray, mu: np.ndarray, sigma: np.ndarray
+) -> Cloud:
+    """Fits each of a split subject's two parts to its own side of the gate."""
+    own, count = np.flatnonzero(np.isin(subject, splits.split)), len(splits.split)
+    scorer, part = agent.taking(np.tile(own, 2)), np.searchsorted(splits.split, subject[own])
+    cloud, sides = Cloud(2 * count, len(mu)), np.array([-1, 1])[:, None, None]
+    cloud.mean[:], cloud.covariance[:] = summits, np.diag(sigma**2 / 8)
+    for _ in range(SPLIT_ROUNDS):
+        cloud.draw(scorer, np.concatenate([part, part + count]), mu, sigma)
+        eta = cloud.eta.reshape(2, count, len(mu), cloud.points)
+        odds = np.sum(splits.gate[..., None] * eta, axis=2) + splits.gate_offset[:, None]
+        cloud.heights += log_expit(sides * odds).reshape(-1, cloud.points)
         cloud.weigh(mu, sigma)
         cloud.settle()
-    return twins
+    return cloud
 
 
 def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
     cloud = Cloud(subject.max() + 1, len(agent.model.ranges))
     mu, sigma, mu_error, sigma_error = fit_population(cloud, agent, subject)
-    twins = fit_twins(cloud, agent, subject, mu, sigma)
-    variance, offset = np.diagonal(cloud.covariance, axis1=1, axis2=2), cloud.eta - cloud.mean[..., None]
-    sites = match(cloud.mean, variance, cloud.average(offset**2 * offset) / variance**1.5, mu, sigma)
-    return Approximation(*sites, mu, sigma, mu_error, sigma_error, twins)
+    splits, summits = find_splits(agent, subject, mu, sigma)
+    guess = Approximation(*sites_of(cloud, mu, sigma), mu, sigma, mu_error, sigma_error, splits)
+    if not len(splits.split):
+        return guess
+    parts = fit_parts(splits, summits, agent, subject, mu, sigma)
+    return guess.with_splits(splits, sites_of(parts, mu, sigma), len(cloud.mean))

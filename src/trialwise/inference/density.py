@@ -1,26 +1,21 @@
-"""The hierarchical posterior's log density and gradient. Mirrors `stan/include/hierarchy.stan`.
+"""The hierarchical posterior's log density and gradient. A test holds it equal to `stan/include/hierarchy.stan`.
 
-A point holds `mu`, `raw_sigma`, `gamma` and `u`, in Stan's order. A *view* takes a subject's `u` to its
-parameters. A subject with two modes has two views, whose densities add. The second view has its own copies
-of the sequences.
+A point holds `mu`, `raw_sigma`, `gamma` and `u`, in Stan's order. Each subject is one *part* of the density,
+which takes the subject's `u` to their parameters. A subject whose posterior has two modes is *split* into two
+parts, whose densities add. The second parts come after all the subjects, and score the same sequences again.
 """
 
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
 
+from trialwise.compiler.jit import call, compiled
 from trialwise.inference.link import phi_approx, phi_approx_slope
-from trialwise.models.compiled.jit import specialise
 
 register_jitable(phi_approx)
 register_jitable(phi_approx_slope)
 
-# Compiled functions, set at compile time. Only SCORE, the learner's loop, differs between models.
-PLACE: Any = None
-SCORE: Any = None
-PULL_BACK: Any = None
 MEAN_ROOT = 1.35  # of sqrt(1 + u^2) for a standard normal u
 
 
@@ -42,7 +37,7 @@ class Layout(NamedTuple):
     precision: np.ndarray
     pull: np.ndarray
     skew: np.ndarray
-    twin: np.ndarray
+    split: np.ndarray
     gate: np.ndarray
     gate_offset: np.ndarray
 
@@ -50,7 +45,7 @@ class Layout(NamedTuple):
 @register_jitable
 def unpack(point: np.ndarray, h: Layout) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     count = len(h.low)
-    end = len(point) - count * (len(h.group) - len(h.twin))
+    end = len(point) - count * (len(h.group) - len(h.split))
     start = end - len(h.affected)
     return (
         point[:count],
@@ -60,37 +55,44 @@ def unpack(point: np.ndarray, h: Layout) -> tuple[np.ndarray, np.ndarray, np.nda
     )
 
 
-@register_jitable
-def steps_of(steps: np.ndarray, p: int) -> tuple[np.ndarray, ...]:
-    """One parameter's rows, taken singly so that the compiler knows them to be contiguous."""
-    return (
-        steps[0, p],
-        steps[1, p],
-        steps[2, p],
-        steps[3, p],
-        steps[4, p],
-        steps[5, p],
-        steps[6, p],
-        steps[7, p],
-    )
+class Steps(NamedTuple):
+    """The way from `u` to a part's parameters. Each is parameters x parts."""
+
+    centre: np.ndarray
+    """The population's mean, with the subject's mean effects."""
+    spread: np.ndarray
+    """Its standard deviation."""
+    leant: np.ndarray
+    """`u`, skewed."""
+    z: np.ndarray
+    """The subject's distance from `centre`, in units of `spread`."""
+    root: np.ndarray
+    slope: np.ndarray
+    """Of `leant`, by `u`."""
+    scale: np.ndarray
+    """Of `z`, by `leant`."""
+    pull: np.ndarray
 
 
-def place(point: np.ndarray, arrays: tuple, columns: int) -> tuple[np.ndarray, ...]:
+@compiled
+def place(point: np.ndarray, arrays: tuple, columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, Steps]:
     """Each sequence's parameters, padded to `columns`, then `sigma` and the steps on the way there."""
     h = Layout(*arrays)
     mu, raw_sigma, gamma, u = unpack(point, h)
     count, subjects = u.shape
     sigma, theta = np.empty_like(raw_sigma), np.zeros((count, columns))
-    steepness, steps = np.empty_like(theta), np.empty((8, count, len(h.group)))
+    steepness, room = np.empty_like(theta), np.empty((8, count, len(h.group)))
+    steps = Steps(room[0], room[1], room[2], room[3], room[4], room[5], room[6], room[7])
     for p in range(count):
-        centre, spread, leant, z, root, slope, scale, pull = steps_of(steps, p)
+        centre, spread, leant, z = steps.centre[p], steps.spread[p], steps.leant[p], steps.z[p]
+        root, slope, scale, pull = steps.root[p], steps.slope[p], steps.scale[p], steps.pull[p]
         for g in range(sigma.shape[1]):
             sigma[p, g] = h.sigma_error[p] * np.logaddexp(0.0, raw_sigma[p, g])
         for v, g in enumerate(h.group):
             centre[v], spread[v] = mu[p], sigma[p, g]
             for e in range(len(gamma)):
                 centre[v] += h.x_mean[v, e] * gamma[e] * (h.affected[e] == p)
-            own, skew = u[p, v if v < subjects else h.twin[v - subjects]], h.skew[p, v]
+            own, skew = u[p, v if v < subjects else h.split[v - subjects]], h.skew[p, v]
             root[v] = np.sqrt(1 + own * own)
             leant[v], slope[v] = own + skew * (root[v] - MEAN_ROOT), 1 + skew * own / root[v]
         for v in range(len(z)):
@@ -108,34 +110,34 @@ def place(point: np.ndarray, arrays: tuple, columns: int) -> tuple[np.ndarray, .
     return theta, sigma, steepness, steps
 
 
-@register_jitable
+@compiled
 def weigh(
-    point: np.ndarray, arrays: tuple, steps: np.ndarray, log_lik: np.ndarray
+    point: np.ndarray, arrays: tuple, steps: Steps, log_lik: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
-    """The subjects' log density, each view's share of its subject, and the gates' part of the gradient."""
+    """The subjects' log density, each part's share of its subject, and the gates' part of the gradient."""
     h = Layout(*arrays)
-    count, views = h.pull.shape
+    count, parts = h.pull.shape
     heights, jacobian, shares, d_shift = (
-        np.zeros(views),
-        np.ones(views),
-        np.ones(views),
-        np.zeros((count, views)),
+        np.zeros(parts),
+        np.ones(parts),
+        np.ones(parts),
+        np.zeros((count, parts)),
     )
     for p in range(count):
-        _, _, _, z, _, slope, scale, _ = steps_of(steps, p)
-        for v in range(views):
+        z, slope, scale = steps.z[p], steps.slope[p], steps.scale[p]
+        for v in range(parts):
             heights[v] -= 0.5 * z[v] * z[v]
             jacobian[v] *= scale[v] * slope[v]
     heights += np.log(jacobian)
     for s, v in enumerate(h.subject):
         heights[v] += log_lik[s]
-    subjects = views - len(h.twin)
-    for k, first in enumerate(h.twin):
+    subjects = parts - len(h.split)
+    for k, first in enumerate(h.split):
         second = subjects + k
         for v, sign in ((first, -1), (second, 1)):
             odds = h.gate_offset[k]
             for p in range(count):
-                odds += h.gate[p, k] * (point[p] + steps[1, p, v] * steps[3, p, v])
+                odds += h.gate[p, k] * (point[p] + steps.spread[p, v] * steps.z[p, v])
             heights[v] -= np.logaddexp(0.0, -sign * odds)
             for p in range(count):
                 d_shift[p, v] = sign * h.gate[p, k] / (1 + np.exp(sign * odds))
@@ -145,6 +147,7 @@ def weigh(
     return heights[:subjects].sum(), shares, d_shift
 
 
+@register_jitable
 def pull_back(
     point: np.ndarray, arrays: tuple, placed: tuple, scored: np.ndarray
 ) -> tuple[float, np.ndarray]:
@@ -154,7 +157,8 @@ def pull_back(
     d_mu, d_raw_sigma, d_gamma, d_u = unpack(gradient, h)
     total, shares, d_shifts = weigh(point, arrays, steps, scored[0])
     for p in range(len(mu)):
-        _, spread, _, z, root, slope, scale, pull = steps_of(steps, p)
+        spread, z, root = steps.spread[p], steps.z[p], steps.root[p]
+        slope, scale, pull = steps.slope[p], steps.scale[p], steps.pull[p]
         d_shift, d_sigma = d_shifts[p], np.zeros(sigma.shape[1])
         for s, v in enumerate(h.subject):
             d_eta = scored[1 + p, s] * steepness[p, s]
@@ -167,7 +171,7 @@ def pull_back(
                 variance * spread[v] * h.precision[p, v],
                 h.skew[p, v] / (root[v] ** 3 * slope[v]),
             )
-            subject = v if v < u.shape[1] else h.twin[v - u.shape[1]]
+            subject = v if v < u.shape[1] else h.split[v - u.shape[1]]
             d_u[p, subject] += share * (d_z * scale[v] * slope[v] + bend)
             z_by_sigma = variance * variance * pull[v] - shrinkage * z[v]
             d_sigma[g] += share * (d_shift[v] * z[v] + d_z * z_by_sigma - shrinkage)
@@ -188,18 +192,13 @@ def pull_back(
     return total, gradient
 
 
-def log_density(point: np.ndarray, arrays: tuple, trials: tuple) -> tuple[float, np.ndarray]:
-    data, lengths, mapping, fixed = trials
-    placed = PLACE(point, arrays, lengths.size)
-    return PULL_BACK(point, arrays, placed, SCORE(data, lengths, mapping, fixed, placed[0], np.empty((0, 0))))
-
-
-@cache
-def compiled(function: Any) -> Any:
-    return specialise(function, "any")
-
-
-@cache
-def compiled_log_density(score: Any) -> Any:
-    parts = {"PLACE": compiled(place), "SCORE": score, "PULL_BACK": compiled(pull_back)}
-    return specialise(log_density, score.py_func.__qualname__, **parts)
+@compiled
+def log_density(point: np.ndarray, arrays: tuple, likelihood: tuple) -> tuple[float, np.ndarray]:
+    """`likelihood` holds a gradient kernel's address, the room that it needs, its data and their lengths."""
+    address, scratch, data, lengths = likelihood
+    placed = place(point, arrays, lengths.size)
+    size = (1 + len(placed[0])) * lengths.size
+    room = np.empty(size + scratch)
+    given = data.ctypes.data, lengths.ctypes.data, data.shape[0], data.shape[1]
+    call(address, (*given, placed[0].ctypes.data, lengths.size, room.ctypes.data, 0, room[size:].ctypes.data))
+    return pull_back(point, arrays, placed, room[:size].reshape(-1, lengths.size))

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 from natsort import natsorted
 
+from trialwise.core.columns import SEQUENCE
 from trialwise.errors import InputError
 from trialwise.inference.settings import Regression
-from trialwise.tasks.columns import SEQUENCE
 
 
 @dataclass(frozen=True)

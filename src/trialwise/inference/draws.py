@@ -3,21 +3,29 @@
 import numpy as np
 import xarray as xr
 
-from trialwise.inference.density import compiled, place, unpack, weigh
+from trialwise.core.columns import SEQUENCE
+from trialwise.inference.density import place, unpack, weigh
 from trialwise.inference.hierarchy import Hierarchy
-from trialwise.tasks.columns import SEQUENCE
 
 
 def draw(hierarchy: Hierarchy, point: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    """`mu`, `sigma`, `gamma` and `theta` at a point. Of a subject's two views, one is drawn by its share."""
-    h, viewed, count = hierarchy.layout, hierarchy.viewed, len(hierarchy.agent.lengths)
+    """`mu`, `sigma`, `gamma` and `theta` at a point. Of a subject's two parts, one is drawn by its share."""
+    h, scorer, count = hierarchy.layout, hierarchy.scorer, len(hierarchy.agent.lengths)
     mu, _, gamma, _ = unpack(point, h)
-    theta, sigma, _, steps = compiled(place)(point, tuple(h), viewed.lane_lengths.size)
-    if len(h.twin):
-        shares = compiled(weigh)(point, tuple(h), steps, viewed.score(theta, False)[0])[1]
+    theta, sigma, _, steps = place(point, tuple(h), len(scorer.lengths))
+    if len(h.split):
+        shares = weigh(point, tuple(h), steps, scorer.log_likelihood(theta.T))[1]
         second = np.flatnonzero((rng.random(len(shares)) < shares)[h.subject[count:]])
         theta[:, hierarchy.copied[second]] = theta[:, count + second]
     return mu, sigma, gamma, theta[:, :count].T
+
+
+def population_of(hierarchy: Hierarchy, points: np.ndarray) -> np.ndarray:
+    """`mu`, `sigma` and `gamma`, as quantities x chains x draws."""
+    h, values = hierarchy.layout, np.moveaxis(points, -1, 0)
+    mu, raw_sigma, gamma, _ = unpack(np.arange(hierarchy.size), h)
+    sigma = h.sigma_error[:, None, None, None] * np.logaddexp(0, values[raw_sigma])
+    return np.concatenate([values[mu], *sigma, values[gamma]])
 
 
 def posterior_of(hierarchy: Hierarchy, points: np.ndarray, rng: np.random.Generator) -> xr.Dataset:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 from scipy.stats import chi2, qmc
 
-from trialwise.models.agent import Agent
+from trialwise.inference.agent import Agent
 
 FREEDOM, COMPONENTS, WIDE_SHARE, WIDE_SCALE = 5, 6, 0.1, 2.5
 REPLICATES, FIRST, MOST = 8, 256, 4096

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from arviz_stats.base import array_stats
 
-from trialwise.inference.draws import posterior_of
+from trialwise.inference.draws import population_of, posterior_of
 from trialwise.inference.engines import Run
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
@@ -29,10 +29,8 @@ def run_engine(
     return nutpie.sample(hierarchy.log_density(), hierarchy.start, sampler, rng, threads)
 
 
-def diagnose(posterior: xr.Dataset, divergences: int) -> dict[str, float]:
-    names = [name for name in ("mu", "sigma", "gamma") if name in posterior]
-    blocks = [np.moveaxis(posterior[name].values, (0, 1), (-2, -1)) for name in names]
-    population = np.concatenate([block.reshape(-1, *block.shape[-2:]) for block in blocks])
+def diagnose(population: np.ndarray, divergences: int) -> dict[str, float]:
+    """`population` is quantities x chains x draws."""
     rhat, ess = array_stats.rhat(population).max(), array_stats.ess(population).min()
     converged = rhat <= MAX_RHAT and ess >= MIN_ESS and divergences == 0
     return {"converged": int(converged), "divergences": divergences, "max_rhat": rhat, "min_ess_bulk": ess}
@@ -41,10 +39,7 @@ def diagnose(posterior: xr.Dataset, divergences: int) -> dict[str, float]:
 def named(hierarchy: Hierarchy, run: Run, rng: np.random.Generator) -> xr.DataTree:
     posterior, dims = posterior_of(hierarchy, run.points, rng), ("chain", "draw")
     stats = xr.Dataset({"diverging": (dims, run.diverging), "n_steps": (dims, run.steps)})
-    tree = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
-    chains, draws = run.diverging.shape
-    tree.attrs = diagnose(posterior, run.diverging.sum()) | {"chains": chains, "draws": draws}
-    return tree
+    return xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
 
 
 def fit(
@@ -55,12 +50,12 @@ def fit(
     program: Path | None = None,
     retry: bool = True,
 ) -> xr.DataTree:
-    """Uses Stan if given the learner's compiled `program`, and otherwise nutpie."""
+    """Uses Stan if given a built `program`, and otherwise nutpie."""
     spent = 0.0
     for attempt in range(1, 2 + retry):
-        run = run_engine(hierarchy, sampler, rng, threads, program)
-        tree, spent = named(hierarchy, run, rng), spent + run.cpu_seconds
-        verdict = tree.attrs
+        run = run_engine(hierarchy, sampler, rng, threads, program).thinned(sampler.draws)
+        verdict = diagnose(population_of(hierarchy, run.points), run.diverging.sum())
+        verdict, spent = verdict | {"chains": sampler.chains, "draws": sampler.draws}, spent + run.cpu_seconds
         logger.info(
             "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())
         )
@@ -68,6 +63,7 @@ def fit(
             break
         hierarchy = hierarchy.refined(run.points)
         sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0)
+    tree = named(hierarchy, run, rng)
     tree.attrs = {
         "engine": "stan" if program else "nutpie",
         "attempts": attempt,

@@ -9,12 +9,11 @@ from natsort import natsorted
 
 from trialwise.errors import InputError
 from trialwise.inference import density
+from trialwise.inference.agent import Agent
 from trialwise.inference.approximation import Approximation, approximate
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.refinement import refine
 from trialwise.inference.settings import Prior, Regression, priors_of
-from trialwise.models.agent import Agent
-from trialwise.models.compiled import kernels
 
 
 class Hierarchy:
@@ -56,12 +55,13 @@ class Hierarchy:
         self.set_coordinates(approximate(agent, subject))
 
     def set_coordinates(self, guess: Approximation) -> None:
-        self.copied, view = guess.twins.copy_sequences(self.structure["subject"])
-        self.approximation, self.viewed, twin = guess, self.agent.with_copies(self.copied), guess.twins.twin
-        arrays = self.structure | {"subject": view}
-        for name, rows in {"x": self.copied, "group": twin, "x_mean": twin}.items():
+        self.copied, part = guess.splits.copy_sequences(self.structure["subject"])
+        scored = np.concatenate([np.arange(len(self.agent.lengths)), self.copied])
+        self.approximation, self.scorer, split = guess, self.agent.taking(scored), guess.splits.split
+        arrays = self.structure | {"subject": part}
+        for name, rows in {"x": self.copied, "group": split, "x_mean": split}.items():
             arrays[name] = np.concatenate([arrays[name], arrays[name][rows]])
-        fitted = guess._asdict() | guess.twins._asdict()
+        fitted = guess._asdict() | guess.splits._asdict()
         arrays |= {name: fitted[name].T for name in density.Layout._fields if name in fitted}
         # Copies, since a read-only or transposed array would be another type to the compiler.
         self.layout = density.Layout(**{name: np.array(array, order="C") for name, array in arrays.items()})
@@ -73,10 +73,19 @@ class Hierarchy:
         return other
 
     def log_density(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
-        agent = self.viewed
-        function = density.compiled_log_density(agent.kernel(kernels.score, gradient=True))
-        arrays, trials = tuple(self.layout), (agent.data, agent.lane_lengths, agent.mapping, agent.offset)
-        return lambda point: function(point, arrays, trials)
+        agent, arrays = self.scorer, tuple(self.layout)
+        kernel = agent.kernel("gradient")
+        likelihood = kernel.address, kernel.scratch, agent.data, agent.block_lengths
+
+        def function(point: np.ndarray) -> tuple[float, np.ndarray]:
+            found = density.log_density(point, arrays, likelihood)
+            # The sampler would quietly keep out of a region in which the learner is not valid.
+            if found[0] != found[0]:
+                theta = density.place(point, arrays, len(agent.lengths))[0]
+                agent.log_likelihood(theta.T)
+            return found
+
+        return function
 
     def variances(self) -> np.ndarray:
         """A guess at each coordinate's posterior variance."""

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import ndtri, softmax
 from scipy.stats import qmc
 
+from trialwise.inference.agent import Agent
 from trialwise.inference.link import natural
-from trialwise.inference.modes import by_subject
-from trialwise.models.agent import Agent
+from trialwise.inference.subjects import by_subject
 
 FEWEST_POINTS = 16
 """That carry a subject's weight, so that a proposal cannot collapse on one lucky point."""
@@ -33,7 +33,9 @@ class Cloud:
         near = -0.5 * distance - np.linalg.slogdet(root)[1][:, None]
         proposed = np.logaddexp(near, log_normal(self.eta, mu, 1.2 * sigma))
         theta = natural(self.eta.transpose(2, 0, 1), agent.model.low, agent.model.width)[:, subject]
-        self.heights = by_subject(agent.log_likelihood(theta), subject).T - proposed
+        log_lik = agent.log_likelihood(theta)
+        agent.refuse_impossible(log_lik, theta)
+        self.heights = by_subject(log_lik, subject).T.clip(-1e300) - proposed
 
     def weigh(self, mu: np.ndarray, sigma: np.ndarray) -> None:
         log_weight = self.heights + log_normal(self.eta, mu, sigma)

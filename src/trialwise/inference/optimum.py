@@ -7,10 +7,11 @@ import numpy as np
 from scipy.optimize import fmin_l_bfgs_b
 from scipy.stats import qmc
 
-from trialwise.models.agent import Agent
-from trialwise.models.compiled.vector import WIDTH
+from trialwise.inference.agent import Agent
 
 CLIMBING_STEPS, POLISHED = 20, 4
+LOWEST = -1e9
+"""Stands for the log-likelihood of an impossible choice, since the search needs a finite one."""
 Surface = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
@@ -53,17 +54,18 @@ def maximise(single: Agent, known: np.ndarray | None = None) -> tuple[np.ndarray
     span = np.arcsinh((model.low + model.width) / knee) - low
 
     def surface(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        warped, runs = low + span * points, np.zeros((count, len(points) + -len(points) % WIDTH))
-        runs[:, : len(points)] = (knee * np.sinh(warped)).T
-        scored = single.score(runs, True)[:, : len(points)]
-        return scored[0], scored[1:].T * (knee * span) * np.cosh(warped)
+        warped = low + span * points
+        height, gradient = single.with_gradient((knee * np.sinh(warped))[:, None])
+        return height[:, 0].clip(LOWEST), gradient[:, 0] * (knee * span) * np.cosh(warped)
 
     def depth(point: np.ndarray) -> tuple[float, np.ndarray]:
         height, gradient = surface(point[None] / span)
         return -height[0], -gradient[0] / span
 
     points = screen(count)
-    heights = single.log_likelihood((knee * np.sinh(low + span * points))[:, None])[:, 0]
+    screened = (knee * np.sinh(low + span * points))[:, None]
+    heights = single.log_likelihood(screened)[:, 0]
+    single.refuse_impossible(heights[:, None], screened)
     starts = [promising(points, heights, 4 * count, 0.2), points[1 : 1 + 3 * count**2]]
     if known is not None:
         starts.append(((np.arcsinh(known / knee) - low) / span).clip(0, 1))
@@ -81,6 +83,6 @@ def curvature(single: Agent, theta: np.ndarray) -> np.ndarray:
     model = single.model
     steps = np.diag(1e-6 * model.width)
     above, below = np.minimum(theta + steps, model.low + model.width), np.maximum(theta - steps, model.low)
-    gradients = single.gradient(np.stack([above, below])[:, :, None])[:, :, 0]
+    gradients = single.with_gradient(np.stack([above, below])[:, :, None])[1][:, :, 0]
     hessian = (gradients[1] - gradients[0]) / np.diag(above - below)[:, None]
     return (hessian + hessian.T) / 2

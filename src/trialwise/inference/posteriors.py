@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from trialwise.models.agent import Agent
-from trialwise.tasks.columns import SEQUENCE
+from trialwise.core.columns import SEQUENCE
+from trialwise.inference.agent import Agent
 
 
 def save(fit: xr.DataTree, path: str | Path) -> None:

@@ -10,21 +10,23 @@ from trialwise.inference.approximation import Approximation, match
 
 
 def refine(guess: Approximation, layout: density.Layout, points: np.ndarray) -> Approximation:
-    place, arrays = density.compiled(density.place), tuple(layout)
+    arrays = tuple(layout)
     points = points.reshape(-1, points.shape[-1])
     moments, population = np.zeros((7, *layout.pull.shape)), []
     for point in points:
-        _, sigma, _, steps = place(point, arrays, len(layout.subject))
-        centre, spread, leant, z = steps[:4]
+        _, sigma, _, steps = density.place(point, arrays, len(layout.subject))
+        centre, spread, leant, z = steps.centre, steps.spread, steps.leant, steps.z
         eta = centre + spread * z
         moments += [centre, spread * spread, eta, eta * eta, leant, leant * leant, leant * leant * leant]
         population.append([density.unpack(point, layout)[0], sigma.mean(axis=1)])
     centre, scatter, mean, square, first, second, third = moments.transpose(0, 2, 1) / len(points)
     skewness = (third - 3 * first * second + 2 * first**3) / (second - first**2) ** 1.5
-    sites = np.array(match(mean, square - mean**2, skewness, centre, np.sqrt(scatter)))
-    # A subject's two views share their `u`, so its draws describe neither.
-    paired = guess.twins.views(len(mean) - len(guess.twins.twin))
-    sites[:, paired] = np.array([guess.precision, guess.pull, guess.skew])[:, paired]
-    return Approximation._make(
-        [*sites, *np.mean(population, axis=0), *np.std(population, axis=0), guess.twins]
+    sites = match(mean, square - mean**2, skewness, centre, np.sqrt(scatter))
+    refined = Approximation._make(
+        [*sites, *np.mean(population, axis=0), *np.std(population, axis=0), guess.splits]
+    )
+    # A split subject's two parts share their `u`, so its draws describe neither.
+    paired = guess.splits.parts(len(mean) - len(guess.splits.split))
+    return refined.with_splits(
+        guess.splits, [x[paired] for x in guess[:3]], len(mean) - len(guess.splits.split)
     )

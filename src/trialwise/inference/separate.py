@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trialwise.core.catalogue import chance
+from trialwise.core.columns import SEQUENCE
+from trialwise.core.model import Model
+from trialwise.core.nesting import contains, embed
+from trialwise.inference.agent import Agent
 from trialwise.inference.evidence import base_points, integrate
 from trialwise.inference.optimum import curvature, maximise
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import Model, chance
-from trialwise.models.nesting import contains, embed
-from trialwise.tasks.columns import SEQUENCE, task_of
 
 Fitted = Iterable[tuple[Model, pd.DataFrame]]
 
@@ -51,21 +52,31 @@ def fit_sequence(single: Agent, known: np.ndarray, base: np.ndarray | None) -> d
     }
 
 
+def by_chance(model: Model, trials: pd.DataFrame) -> np.ndarray:
+    agent = Agent(chance(model.task), trials)
+    return agent.log_likelihood(np.empty((len(agent.lengths), 0)))
+
+
 def fit_model(
-    model: Model, trials: pd.DataFrame, rng: np.random.Generator | None, fitted: Fitted = ()
+    model: Model,
+    trials: pd.DataFrame,
+    rng: np.random.Generator | None,
+    fitted: Fitted = (),
+    guessing: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """A row per sequence. The search also starts from the optima of nested models among `fitted`.
 
     Without `rng`, the evidence is not integrated.
     """
     agent, k = Agent(model, trials), len(model.ranges)
+    model = agent.model
     nested = [
         embed(estimates(m, fits, agent.sequences), m, model) for m, fits in fitted if contains(model, m)
     ]
     known = np.reshape(nested, (len(nested), len(agent.lengths), k)).clip(model.low, model.low + model.width)
     base = base_points(k, rng) if rng and k else None
     fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in range(len(agent.lengths))])
-    guessing = Agent(chance(task_of(trials)), trials).log_likelihood(np.empty((len(fits), 0)))
+    guessing = by_chance(model, trials) if guessing is None else guessing
     return agent.sequences.assign(
         model=model.name,
         family=model.family,
@@ -80,8 +91,9 @@ def fit_models(
     models: Iterable[Model], trials: pd.DataFrame, rng: np.random.Generator | None, fitted: Fitted = ()
 ) -> pd.DataFrame:
     """Simpler models go first, so that none fits better than a model that contains it."""
-    earlier = list(fitted)
+    earlier, ordered = list(fitted), sorted(models, key=lambda model: len(model.ranges))
+    guessing = by_chance(ordered[0], trials)
     new: list[tuple[Model, pd.DataFrame]] = []
-    for model in sorted(models, key=lambda model: len(model.ranges)):
-        new.append((model, fit_model(model, trials, rng, earlier + new)))
+    for model in ordered:
+        new.append((model, fit_model(model, trials, rng, earlier + new, guessing)))
     return pd.concat([fits for _, fits in new], ignore_index=True)

@@ -14,8 +14,8 @@ Sample = Literal["all", "top", "random"]
 class MaximumLikelihood(Settings):
     """Separate fits to each sequence, with model evidence."""
 
-    models: list[str] = Field(default=["all"], min_length=1)
-    """Models or families. `chance` is always added."""
+    models: list[str] | None = Field(default=None, min_length=1)
+    """Models, families or `all`. By default, the task's usual ones and your own. `chance` is always added."""
 
 
 class Prior(Settings):

@@ -51,13 +51,16 @@ def usual_columns(header: list[str]) -> dict[str, str | list[str]]:
     return found
 
 
-def assign_roles(header: list[str], columns: Columns, task: str, optional: list[str]) -> dict[str, str]:
+def assign_roles(
+    header: list[str], columns: Columns, needs: list[list[str]], optional: list[str]
+) -> dict[str, str]:
     """Roles with several columns are numbered: `cues0`, `cues1`, ..."""
     roles = columns.model_dump(exclude_none=True)
-    taken = {key(name) for names in roles.values() for name in listed(names)}
-    usual = usual_columns([name for name in header if key(name) not in taken])
+    taken = {key(name) for role, names in roles.items() if role != "extra" for name in listed(names)}
+    spare = [name for name in header if key(name) not in taken]
+    usual = {key(name): name for name in spare} | usual_columns(spare)
     roles |= {role: usual[role] for role in optional if role in usual and role not in roles}
-    for alternatives in NEEDED[task]:
+    for alternatives in needs:
         role = next((r for source in (roles, usual) for r in alternatives if r in source), None)
         if role is None:
             raise InputError(
@@ -65,8 +68,6 @@ def assign_roles(header: list[str], columns: Columns, task: str, optional: list[
                 "Name the right one under `columns`, or list the file in `exclude_files`."
             )
         roles.setdefault(role, usual.get(role))
-    if task == "bandit" and "reward" not in roles:
-        roles["reward"] = roles.pop("outcome")
     return {
         role if isinstance(names, str) and role != "trial" else f"{role}{i}": name
         for role, names in roles.items()

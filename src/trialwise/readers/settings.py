@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from trialwise.settings import Settings
 
@@ -11,6 +11,9 @@ Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) i
 
 class Columns(Settings):
     """The column that holds each thing. Letter case is ignored, and usual names are found unaided."""
+
+    model_config = ConfigDict(extra="allow")  # a plugin's task has roles of its own
+    __pydantic_extra__: dict[str, str | list[str]]
 
     subject: str | None = None
     """Without it, each file is one subject, named after the file."""
@@ -36,6 +39,22 @@ class Columns(Settings):
     """Card sorting: the key matched on colour, shape and number."""
     rt: str | None = None
     """Response time."""
+    context: str | None = None
+    """The stimulus or pair shown. Each has its own values."""
+    restart: str | None = None
+    """The learner starts afresh whenever this changes, and keeps its parameters."""
+    gain: str | None = None
+    """The amount won. With `loss`, it stands in for `reward`."""
+    loss: str | None = None
+    """The amount lost, with either sign."""
+    other_reward: str | None = None
+    """Bandits: what the other arm paid, where that was shown."""
+    best: str | None = None
+    """Bandits: the better arm on each trial, labelled like `choice`."""
+    payoffs: list[str] | None = Field(default=None, min_length=2)
+    """A column for each arm, with its chance of reward or its amount on each trial."""
+    extra: list[str] | None = None
+    """Further columns for your own learner, which reads them as `trial.<name>`."""
 
 
 class Participants(Settings):

@@ -52,12 +52,14 @@ def open_grid(source: Source, data: Files, findings: Findings) -> Grid:
     )
 
 
-def read_file(source: Source, data: Files, task: str, alone: bool, findings: Findings) -> pd.DataFrame:
+def read_file(
+    source: Source, data: Files, needs: list[list[str]], alone: bool, findings: Findings
+) -> pd.DataFrame:
     grid = open_grid(source, data, findings)
     # E-Prime's own Trial restarts in each block, and its Group is a counterbalancing number.
     optional = ["subject", "session"] + ["group", "trial", "rt"] * (data.format != "eprime")
     filters = {f"filter{i}": name for i, name in enumerate(data.rows)}
-    table = select(grid, assign_roles(grid.header, data.columns, task, optional) | filters, source.name)
+    table = select(grid, assign_roles(grid.header, data.columns, needs, optional) | filters, source.name)
     for role, name in filters.items():
         kept = table.pop(role).map(key).isin(map(key, data.rows[name]))
         findings.rows("note", "rows not selected", table[~kept], f"Left out by `rows`, for their {name}.")
@@ -81,11 +83,13 @@ def read_file(source: Source, data: Files, task: str, alone: bool, findings: Fin
     return table.assign(checksum=hashlib.sha256(source.read()).hexdigest())
 
 
-def read_trials(sources: list[Source], data: Files, task: str, findings: Findings) -> pd.DataFrame:
+def read_trials(
+    sources: list[Source], data: Files, needs: list[list[str]], findings: Findings
+) -> pd.DataFrame:
     tables, files = [], trial_files(sources, data, findings)
     for source in files:
         try:
-            tables.append(read_file(source, data, task, len(files) == 1, findings))
+            tables.append(read_file(source, data, needs, len(files) == 1, findings))
         except InputError as error:
             findings.add("error", "unreadable file", f"The file {error}", source.name, error.row)
     if not tables:

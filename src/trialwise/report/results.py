@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from trialwise.config import parse_config
+from trialwise.core.columns import members
 from trialwise.storage import read_table
-from trialwise.tasks.columns import members
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from trialwise.inference.agent import Agent
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural
 from trialwise.inference.settings import Prior, Sampler, priors_of
-from trialwise.models.agent import Agent
 
 KEPT = 100
 

@@ -3,33 +3,39 @@
 import numpy as np
 import pandas as pd
 
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import Model
+from trialwise.core.model import Model
+from trialwise.inference.agent import Agent
+from trialwise.simulation.designs import stack, unplayed
 from trialwise.simulation.population import draw
 from trialwise.simulation.settings import Simulated
-from trialwise.tasks.designs import design, stack
 
 
 def simulate_cohort(
-    task: str, model: Model, settings: Simulated, rng: np.random.Generator
+    model: Model, settings: Simulated, rng: np.random.Generator
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The trials, and each subject's group and true parameters."""
+    shared = unplayed(model.task, settings, rng)
+    model = model.on(model.task.inputs(shared.assign(subject="")).design)
     theta = np.vstack(
         [draw(model, group.parameters, group.subjects, rng) for group in settings.groups.values()]
     )
     truth = pd.DataFrame(theta, columns=model.parameters)
     truth.insert(0, "group", [name for name, group in settings.groups.items() for _ in range(group.subjects)])
     truth.insert(0, "subject", [f"simulated-{number:04d}" for number in truth.index + 1])
-
-    def sequence() -> pd.DataFrame:
-        return design(task, settings.trials, settings.payoffs, rng)
-
-    shared = sequence()
     trials = stack(
-        {subject: shared if settings.shared_sequence else sequence() for subject in truth["subject"]}
+        {
+            who: shared if settings.shared_sequence else unplayed(model.task, settings, rng)
+            for who in truth["subject"]
+        }
     )
     missed = rng.random((len(truth), settings.trials)) < settings.missed
     missed[missed.all(axis=1), 0] = False
     trials["scored"] = ~missed.ravel()
     played = Agent(model, trials).play(theta, rng).set_axis(trials.index[trials["scored"]])
-    return trials.assign(**{name: played[name].astype("Int64") for name in ("choice", "reward")}), truth
+    # A missed trial has no choice and no outcome, and shows the stimuli that were planned for it.
+    names = [field.name for field in model.task.timeline]
+    outcomes = [f.name for f in model.task.timeline[names.index("choice") :] if not f.hidden]
+    whole = played.combine_first(trials.drop(columns=outcomes, errors="ignore"))
+    return whole[played.columns].convert_dtypes(
+        convert_string=False, convert_boolean=False, convert_floating=False
+    ), truth

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from trialwise.analysis.settings import CRITERIA
+from trialwise.core.model import Model
+from trialwise.inference.agent import Agent
 from trialwise.inference.separate import estimates, fit_models
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import Model
 
 
 def recover_models(
@@ -17,8 +17,8 @@ def recover_models(
     Agents take the estimates in `fits`, resampled; without those, values drawn evenly from the ranges.
     """
     tables = []
-    for model in models:
-        agent = Agent(model, trials)
+    for agent in (Agent(model, trials) for model in models):
+        model = agent.model
         shape = len(agent.lengths), len(model.ranges)
         if fits is None:
             theta = model.low + model.width * rng.random(shape)

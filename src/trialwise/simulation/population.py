@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import stats
 
+from trialwise.core.model import Model
 from trialwise.errors import InputError
-from trialwise.models.catalogue import Model
 from trialwise.simulation.settings import Distribution, Population
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
+from trialwise.core.columns import SEQUENCE
+from trialwise.core.model import Model
+from trialwise.inference.agent import Agent
 from trialwise.inference.separate import fit_model
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import Model
+from trialwise.simulation.designs import stack
 from trialwise.simulation.population import draw
 from trialwise.simulation.settings import Power
-from trialwise.tasks.columns import SEQUENCE
-from trialwise.tasks.designs import stack
 
 
 def experiment(model: Model, trials: pd.DataFrame, settings: Power, rng: np.random.Generator) -> pd.DataFrame:
@@ -23,10 +23,11 @@ def experiment(model: Model, trials: pd.DataFrame, settings: Power, rng: np.rand
         str(i): trials.iloc[np.resize(sequences[rng.integers(len(sequences))], longest)]
         for i in range(2 * most)
     }
+    agent = Agent(model, stack(rows).assign(trial=np.tile(np.arange(longest), 2 * most)))
+    model = agent.model
     theta = draw(model, settings.parameters, 2 * most, rng)
     theta[most:] += [settings.difference.get(name, 0) for name in model.parameters]
-    design = stack(rows).assign(trial=np.tile(np.arange(longest), 2 * most))
-    played = Agent(model, design).play(theta.clip(model.low, model.low + model.width), rng)
+    played = agent.play(theta.clip(model.low, model.low + model.width), rng)
     results = []
     for length in settings.trials:
         fits = (

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from trialwise.inference.agent import Agent
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural
 from trialwise.inference.separate import fit_model
 from trialwise.inference.settings import Prior
-from trialwise.models.agent import Agent
 from trialwise.simulation.population import draw
 from trialwise.simulation.settings import Recovery
 

@@ -5,17 +5,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from trialwise import limits
+from trialwise.core.task import Task
 from trialwise.inference.settings import Sampler
-from trialwise.readers.settings import Columns, Files
-from trialwise.settings import Name, Settings
-from trialwise.tasks.settings import Probability
+from trialwise.readers.settings import Files
+from trialwise.settings import Name, Probability, Settings
 
 Subjects = Annotated[int, Field(ge=3, le=limits.SUBJECTS)]
 Trials = Annotated[int, Field(ge=10, le=limits.TRIALS_PER_SEQUENCE)]
-SURVEY = ["age", "gender", "handedness", "education", "income", "computer_hours"]
-EPRIME_COLUMNS = Columns(
-    group="Cohort", cues=["Card1", "Card2", "Card3", "Card4"], choice="Cards.RESP", outcome="Weather"
-)
 
 
 class Distribution(Settings):
@@ -53,7 +49,7 @@ class Simulated(Settings):
     """Agents play the task. Their data are written as raw files, and read back like anyone's."""
 
     format: Literal["simulated"]
-    """Card sorting is written as a PsyToolkit export, weather as E-Prime logs and bandits as a table."""
+    """Each task writes the kind of files that labs have for it."""
     model: str | None = None
     """The agents' model. The task's first by default."""
     groups: dict[Name, Cohort] = Field(default={"simulated": Cohort()}, min_length=1)
@@ -67,13 +63,9 @@ class Simulated(Settings):
     payoffs: list[Probability] = Field(default=[0.8, 0.6, 0.7], min_length=2, max_length=limits.ARMS)
     """Bandits: each arm's chance of reward."""
 
-    def files(self, task: str, path: str) -> Files:
+    def files(self, task: Task, path: str) -> Files:
         """How to read what was written to `path`."""
-        if task == "wcst":
-            return Files(format="psytoolkit", path=path, survey=[*SURVEY, "group"])
-        if task == "wpt":
-            return Files(format="eprime", path=path, columns=EPRIME_COLUMNS)
-        return Files(format="table", path=path, options=[str(arm + 1) for arm in range(len(self.payoffs))])
+        return Files.model_validate(task.reading(self) | {"path": path})
 
 
 class Replicated(Settings):

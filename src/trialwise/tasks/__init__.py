@@ -1,1 +1,1 @@
-"""What each task means: decoding, scores, exclusions and designs."""
+"""The built-in tasks, a folder each. Each is written exactly as a plugin would be."""

@@ -12,8 +12,9 @@ class Run(NamedTuple):
     steps: np.ndarray
     cpu_seconds: float
 
-    def thinned(self, thin: int) -> "Run":
-        """Every `thin`-th draw, with the divergences and steps of all the iterations behind it."""
+    def thinned(self, draws: int) -> "Run":
+        """Evenly spaced draws, each with the divergences and steps of all the iterations behind it."""
+        thin = self.points.shape[1] // draws
         diverging, steps = (x.reshape(len(x), -1, thin) for x in (self.diverging, self.steps))
         return Run(
             self.points[:, ::thin].copy(), diverging.any(axis=-1), steps.sum(axis=-1), self.cpu_seconds

@@ -1,13 +1,17 @@
 """Finds CmdStan, and builds programs with it."""
 
-import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import cmdstanpy
 
+from trialwise.compiler import stan
+from trialwise.compiler.cache import digest, kept
 from trialwise.errors import InputError
+from trialwise.inference.agent import Agent
+from trialwise.paths import ROOT
 
 MISSING = (
     "The config asks for `engine: stan`, but CmdStan was not found. Set `engine: nutpie`, which needs no"
@@ -27,15 +31,40 @@ def available() -> bool:
         return False
 
 
-def build(program: Path, executable: Path, options: dict[str, Any] = BUILD_OPTIONS) -> Path:
-    """Compile a copy, because CmdStan writes beside the source."""
+def function_of(agent: Agent) -> str:
+    return stan.body(agent.gradient_program, agent.model.parameters, agent.fields)
+
+
+def source_of(agents: Iterable[Agent]) -> str:
+    """One program for them all, since building takes as long for one model as for ten."""
+    return stan.file({agent.model.name: function_of(agent) for agent in agents})
+
+
+def build(source: str, executable: Path, options: dict[str, Any] = BUILD_OPTIONS) -> Path:
+    """A program that was built before, from the same sources and for the same CmdStan, is reused."""
     if not available():
         raise InputError(MISSING)
-    if not program.exists():
-        raise InputError(f"There is no {program.name}. Write it, or use `engine: nutpie` for this learner.")
-    with TemporaryDirectory() as folder:
-        source = shutil.copytree(program.parent, Path(folder, "stan"), copy_function=shutil.copyfile)
-        for copied in [source, *source.rglob("*")]:
-            copied.chmod(0o700)  # an installed package may be read-only
-        shutil.move(cmdstanpy.compile_stan_file(source / program.name, cpp_options=dict(options)), executable)
+    includes = {
+        file.name: file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("stan/include/*.stan"))
+    }
+
+    def compile_it() -> bytes:
+        with TemporaryDirectory() as folder:
+            Path(folder, "include").mkdir()
+            for name, text in {
+                "model.stan": source,
+                **{f"include/{k}": x for k, x in includes.items()},
+            }.items():
+                Path(folder, name).write_text(text, encoding="utf-8")
+            built = cmdstanpy.compile_stan_file(Path(folder, "model.stan"), cpp_options=dict(options))
+            return Path(built).read_bytes()
+
+    # The program loads CmdStan's libraries from where they were when it was built.
+    installed = [
+        str(Path(cmdstanpy.cmdstan_path()).resolve()),
+        str(cmdstanpy.cmdstan_version()),
+        repr(options),
+    ]
+    executable.write_bytes(kept(f"stan-{digest(source, *includes.values(), *installed)}", compile_it))
+    executable.chmod(0o755)
     return executable

@@ -9,6 +9,7 @@ import numpy as np
 import nutpie
 from nutpie.compiled_pyfunc import from_pyfunc
 
+from trialwise.errors import InputError
 from trialwise.inference.engines import Run
 from trialwise.inference.settings import Sampler
 
@@ -45,9 +46,18 @@ def sample(
 ) -> Run:
     size = len(log_density(start(rng))[1])  # also compiles, before the clock starts
     iterations = sampler.draws * sampler.thin
+    raised: list[Exception] = []
+
+    def guarded(point: np.ndarray) -> tuple[float, np.ndarray]:
+        try:
+            return log_density(point)
+        except InputError as error:
+            raised.append(error)  # nutpie would pass on only its own account of it
+            raise
+
     model = from_pyfunc(
         size,
-        make_logp_fn=lambda: log_density,
+        make_logp_fn=lambda: guarded,
         make_expand_fn=lambda *seeds: lambda point: {"point": point.copy()},
         expanded_dtypes=[np.dtype(float)],
         expanded_shapes=[(size,)],
@@ -55,22 +65,25 @@ def sample(
         make_initial_point_fn=lambda seed: start(np.random.default_rng(seed)),
     )
     began = time.process_time()
-    trace = nutpie.sample(
-        model,
-        draws=iterations,
-        tune=sampler.warmup,
-        chains=sampler.chains,
-        cores=threads,
-        seed=int(rng.integers(1, 2**31)),
-        target_accept=sampler.target_accept,
-        **trajectories(sampler.stretch),
-        save_warmup=False,
-        progress_bar=False,
-        progress_callback=report_progress,
-        progress_rate=15_000,
-    )
+    try:
+        trace = nutpie.sample(
+            model,
+            draws=iterations,
+            tune=sampler.warmup,
+            chains=sampler.chains,
+            cores=threads,
+            seed=int(rng.integers(1, 2**31)),
+            target_accept=sampler.target_accept,
+            **trajectories(sampler.stretch),
+            save_warmup=False,
+            progress_bar=False,
+            progress_callback=report_progress,
+            progress_rate=15_000,
+        )
+    finally:
+        if raised:
+            raise raised[0]
     spent, stats = time.process_time() - began, trace["sample_stats"]
     if trace["posterior"].sizes["draw"] < iterations or trace["posterior"]["point"].isnull().any():
         raise KeyboardInterrupt  # nutpie swallows an interrupt and returns the draws that it has
-    run = Run(trace["posterior"]["point"].values, stats["diverging"].values, stats["n_steps"].values, spent)
-    return run.thinned(sampler.thin)
+    return Run(trace["posterior"]["point"].values, stats["diverging"].values, stats["n_steps"].values, spent)

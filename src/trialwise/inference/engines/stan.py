@@ -1,4 +1,4 @@
-"""NUTS by CmdStan, over the programs in `stan/`."""
+"""NUTS by CmdStan, over a program that was printed from the learner."""
 
 import io
 import logging
@@ -11,8 +11,10 @@ from typing import Any
 import cmdstanpy
 import numpy as np
 
+from trialwise.compiler.stan import number_of
 from trialwise.inference.density import unpack
 from trialwise.inference.engines import Run
+from trialwise.inference.engines.cmdstan import function_of
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 
@@ -32,22 +34,15 @@ class Progress(io.StringIO):
 
 
 def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
-    agent, h = hierarchy.viewed, hierarchy.layout
-    fields = agent.rectangle(agent.fields)
-    sizes = (
-        len(h.group) - len(h.twin),
-        len(h.twin),
-        *fields[..., 2:].shape,
-        *agent.mapping.T.shape,
-        len(hierarchy.groups),
-        len(h.affected),
-    )
+    agent, h = hierarchy.scorer, hierarchy.layout
+    rows, last = agent.rows[np.arange(agent.rows.shape[1]) < agent.lengths[:, None]], agent.lengths.cumsum()
+    sizes = len(h.group) - len(h.split), len(h.split), len(last), len(rows), len(agent.fields), len(h.low)
     return (
-        dict(zip("NKSTFPLGE", sizes, strict=True))
+        dict(zip("NKSTFPGE", [*sizes, len(hierarchy.groups), len(h.affected)], strict=True))
         | h._asdict()
-        | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected", "twin")}
-        | {"length": agent.lengths, "mapping": agent.mapping, "fixed": agent.offset}
-        | {"choice": fields[..., 0], "reward": fields[..., 1], "stimulus": fields[..., 2:]}
+        | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected", "split")}
+        | {"first": last - agent.lengths + 1, "last": last, "trials": agent.table[rows].T}
+        | {"chosen": number_of(function_of(agent))}
     )
 
 
@@ -85,4 +80,4 @@ def sample(
     blocks = [values[name] for name in PARAMETERS if name in values]
     points = np.concatenate([block.reshape(sampler.chains, draws, -1) for block in blocks], axis=-1)
     spent = ended.children_user + ended.children_system - began.children_user - began.children_system
-    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent).thinned(thin)
+    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent)

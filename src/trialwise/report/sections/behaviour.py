@@ -3,10 +3,10 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from trialwise.core.columns import trials_of
 from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import Results
 from trialwise.report.style import band, coloured, legend, panels, whole_ticks
-from trialwise.tasks.columns import trials_of
 from trialwise.tasks.weather import SPELLING
 
 

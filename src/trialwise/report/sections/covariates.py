@@ -1,9 +1,9 @@
 """Covariates against accuracy, and against parameters."""
 
-from trialwise.analysis.navon import LEVELS
 from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import Results
 from trialwise.report.style import band, coloured, density, dots, heatmap, legend, panels
+from trialwise.theses.navon import LEVELS
 
 
 def navon(results: Results) -> Blocks:

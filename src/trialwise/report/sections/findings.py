@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from trialwise.core.columns import EVERYONE
 from trialwise.report.blocks import Blocks, Points, interval, p_value
 from trialwise.report.results import Results
-from trialwise.tasks.columns import EVERYONE
 
 MISFIT, LARGE_EVIDENCE_ERROR, LEVEL = 0.03, 0.1, 0.05
 

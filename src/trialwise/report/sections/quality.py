@@ -3,10 +3,10 @@
 import pandas as pd
 import seaborn as sns
 
+from trialwise.core.columns import EVERYONE, accuracy_column, members
 from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import COLOURS, GREY, coloured, legend, panels
-from trialwise.tasks.columns import EVERYONE, accuracy_column, members
 
 
 def accuracy(results: Results) -> Figure:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from trialwise.analysis.settings import CRITERIA
+from trialwise.core.columns import EVERYONE
+from trialwise.core.nesting import duplicates
 from trialwise.models.declarations import WEATHER_TYPES
-from trialwise.models.nesting import duplicates
 from trialwise.report.blocks import Blocks, Figure, Points, Table
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, coloured, diagonal, dots, heatmap, legend, panels, wrap
-from trialwise.tasks.columns import EVERYONE
 
 MEASURES = {
     "frequency": "frequency",

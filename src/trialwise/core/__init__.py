@@ -1,0 +1,1 @@
+"""What a task, a learner and a model are."""

@@ -1,1 +1,0 @@
-"""Learners, and the models that are settings of them."""

@@ -1,1 +1,0 @@
-"""The machinery that turns a learner into fast, differentiable code."""

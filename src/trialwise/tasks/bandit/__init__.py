@@ -1,0 +1,1 @@
+"""Bandits: any number of arms, which pay or not, or pay amounts."""

@@ -1,0 +1,138 @@
+"""Arms, contexts and schedules."""
+
+import numpy as np
+import pandas as pd
+
+from trialwise import limits
+from trialwise.core.decoding import levels_of, require
+from trialwise.core.responses import answers, distinct, evident_rewards, numbered
+from trialwise.core.timeline import Category
+from trialwise.errors import InputError
+from trialwise.readers.findings import Findings
+from trialwise.readers.settings import Files
+from trialwise.readers.values import label_list, labels, numbers
+from trialwise.tasks.bandit.rewards import Feedback, feedback
+
+
+def find_arms(given: pd.Series) -> list[str]:
+    """Small whole numbers are positions, so an arm that nobody chose still counts."""
+    found = distinct(given)
+    if found and all(len(label) == 1 and label.isdigit() for label in found):
+        return [str(arm) for arm in range(min(int(found[0]), 1), int(found[-1]) + 1)]
+    return found
+
+
+def question_arms(table: pd.DataFrame, trials: pd.DataFrame, arms: list[str], findings: Findings) -> None:
+    """Refuse labels that may not be arms at all, since a false arm changes every probability."""
+    if len(arms) < 3:
+        return
+    used = trials.groupby("choice_label")["reward"].max()
+    for position, arm in enumerate(arms, 1):
+        if arm not in used.index:
+            message = f"Nobody chose arm {arm} of {', '.join(arms)}. List the real arms as `options`."
+            findings.add("error", "unclear arms", message)
+        elif pd.notna(used[arm]) and used[arm] == 0 and arm != str(position):
+            message = (
+                "The choice {} is never rewarded. If it marks a miss, add it to `missed`; if not, set"
+                " `options`."
+            )
+            findings.rows(
+                "error", "unclear arms", table[trials["choice_label"] == arm].head(1), message, "choice"
+            )
+    by_subject = trials.groupby(table["subject"])["choice"]
+    if not ((by_subject.min() == 1) & (by_subject.max() == len(arms))).any():
+        message = (
+            f"Nobody chose both {arms[0]} and {arms[-1]}, so subjects may be coded differently, such as from"
+            " 0 and from 1. Code them alike, or confirm the arms with `options`."
+        )
+        findings.add("error", "unclear arms", message)
+
+
+def expected_rewards(table: pd.DataFrame, paid: Feedback, data: Files, findings: Findings) -> pd.DataFrame:
+    """From `columns.payoffs`, which hold amounts, chances or percentages."""
+    roles = [f"payoffs{k}" for k in range(len(data.columns.payoffs or []))]
+    given = pd.DataFrame({role: numbers(table, role, "A payoff", data, findings) for role in roles})
+    require(table, paid.reward.notna() & given.isna().any(axis=1), "payoff for some arm", findings)
+    values, points = given.stack().dropna(), paid.reward if paid.points is None else paid.points
+    if paid.graded:
+        chances = values.between(0, 1).all() and points.max() - points.min() > 2
+        return given * paid.reward[paid.reward > 0].mean() if chances else given.apply(paid.scaled)
+    if values.isin(points.dropna().unique()).all():
+        return given.apply(paid.scaled)
+    if not values.between(0, 100).all():
+        raise InputError(
+            "`columns.payoffs` should hold each arm's chance of reward or the amount that it pays, but runs"
+            f" from {values.min():g} to {values.max():g}. Check that these are the right columns."
+        )
+    return given / (100 if values.max() > 1 else 1)
+
+
+def schedule(
+    table: pd.DataFrame,
+    arms: list[str],
+    paid: Feedback,
+    stated: list[float] | None,
+    data: Files,
+    findings: Findings,
+) -> dict[str, pd.Series | float]:
+    """`payoff_<arm>` where those are known, and `best` where the data name the best arm of each trial."""
+    for key, given in {"columns.payoffs": data.columns.payoffs, "design.payoffs": stated}.items():
+        if given and len(given) != len(arms):
+            raise InputError(f"`{key}` needs one entry for each of the {len(arms)} arms ({', '.join(arms)}).")
+    found: dict[str, pd.Series | float] = {}
+    if data.columns.payoffs:
+        means = expected_rewards(table, paid, data, findings)
+        found = {f"payoff_{arm}": means[role] for arm, role in enumerate(means, 1)}
+        best = pd.Series(means.fillna(-np.inf).to_numpy().argmax(axis=1) + 1, table.index, "Int64")
+        found["best"] = best.where(means.max(axis=1) > means.min(axis=1))
+    elif "best" in table:
+        found["best"] = numbered(table, labels(table["best"]), arms, "best arm", findings)
+    elif stated:
+        found = {f"payoff_{arm}": chance for arm, chance in enumerate(stated, 1)}
+    return found
+
+
+def shown_for_other(table: pd.DataFrame, paid: Feedback, data: Files, findings: Findings) -> pd.Series:
+    if paid.graded or (paid.points is not None and paid.points.nunique() == 2):
+        return paid.scaled(numbers(table, "other_reward", "The other arm's reward", data, findings))
+    given = labels(table["other_reward"])
+    found = evident_rewards(table, given, data)
+    message = "The other arm's reward is {}, which is not coded like the chosen arm's. Correct or empty it."
+    findings.rows("error", "unclear feedback", table[found.isna() & (given != "")], message, "other_reward")
+    return found
+
+
+def decode(table: pd.DataFrame, data: Files, payoffs: list[float] | None, findings: Findings) -> pd.DataFrame:
+    if "reward" not in table and "gain" not in table:
+        table = table.rename(columns={"outcome": "reward"})
+    given = answers(table, data)
+    arms = label_list(data.options) if data.options else find_arms(given)
+    if not 2 <= len(arms) <= limits.ARMS:
+        raise InputError(
+            f"The choices have {len(arms)} labels ({', '.join(arms[:8])}), but a bandit has 2 to"
+            f" {limits.ARMS} arms. Check `columns.choice`, or list the arms as `options`."
+        )
+    choice = numbered(table, given, arms, "choice", findings)
+    paid = feedback(table, choice.notna(), data, findings)
+    trials = pd.DataFrame(
+        {"choice": choice, "choice_label": given.where(choice.notna()), "reward": paid.reward}
+    )
+    if not data.options:
+        question_arms(table, trials, arms, findings)
+    trials = trials.assign(scored=choice.notna(), options=len(arms))
+    if paid.points is not None:
+        trials["points"] = paid.points
+    if paid.graded:
+        trials["graded"] = True
+    if "context" in table:
+        shown = labels(table["context"])
+        contexts = levels_of(Category("context", "contexts"), shown)
+        require(table, choice.notna() & (shown == ""), "context", findings)
+        trials = trials.assign(
+            context=numbered(table, shown, contexts, "context", findings), contexts=len(contexts)
+        )
+    if "other_reward" in table:
+        if len(arms) > 2:
+            raise InputError(f"`columns.other_reward` suits two arms, but there are {len(arms)}. Remove it.")
+        trials["other_reward"] = shown_for_other(table, paid, data, findings)
+    return trials.assign(**schedule(table, arms, paid, payoffs, data, findings))

@@ -1,0 +1,157 @@
+"""The card-sorting task."""
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from trialwise.core.columns import SEQUENCE
+from trialwise.core.task import Curve, Raw, Task
+from trialwise.core.timeline import Category, Choice, Number
+from trialwise.readers.findings import Findings
+from trialwise.readers.psytoolkit.export import read_export
+from trialwise.readers.settings import Files
+from trialwise.readers.sources import Source
+from trialwise.settings import Settings
+from trialwise.tasks.cards import battery, decoding, export, switching
+from trialwise.tasks.cards.decoding import DIMENSIONS, KEYS, is_perseverative, matches
+
+RULE_LASTS, AFTER_SWITCH = 10, 10
+
+
+class CardsDesign(Settings):
+    """The `design` of card sorting."""
+
+    switch_after: int | None = Field(default=None, ge=0)
+    """The number of right answers that changes the rule, or 0 for a fixed schedule. Found in the data by default."""
+    right_answers: Literal["in a row", "in all"] = "in a row"
+    """How `switch_after` is counted."""
+
+
+class Cards(Task):
+    name, title = "wcst", "card-sorting"
+    timeline = (Category("keys", 4), Number("matches"), Choice("choice", 4), Number("reward"))
+    world = switching.Examiner
+    design_section = CardsDesign
+    usual_models = ("single_rate", "dual_rate", "rule_bias", "attention", "category", "parallel")
+    accuracy_column = "wcst_accuracy"
+    derived_scores = r"wcst_(?!rt).*|navon_level_.*|(wcst|nback|navon|fitts)_.*_all"
+    measure_names = ("perseverative_errors",)
+    curves: ClassVar = {"accuracy after a rule switch": Curve("trials since the rule changed")}
+    unscored = "match no rule"
+
+    @property
+    def needs(self) -> list[list[str]]:
+        return [["choice"], ["keys"], ["outcome", "reward"]]
+
+    def read(self, sources: list[Source], data: Files, findings: Findings) -> Raw:
+        if data.format != "psytoolkit":
+            return super().read(sources, data, findings)
+        tasks, people = read_export(sources, data, findings)
+        scores = {
+            name: score(tasks[name]) for name, score in battery.SCORES.items() if len(tasks.get(name, []))
+        }
+        done = {name: scored.index for name, scored in scores.items()}
+        if data.survey:
+            done["survey"] = people.filter(data.survey).dropna().index
+        return Raw(
+            decoding.from_psytoolkit(tasks["wcst"]), pd.concat([*scores.values(), people], axis=1), done
+        )
+
+    def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
+        trials, stated = decoding.decode(table, data, findings), self.stated
+        found = (stated.switch_after, stated.right_answers)
+        if stated.switch_after is None:
+            found = switching.criterion(trials.join(table[SEQUENCE]))
+        return trials.assign(switch_after=found[0], right_answers=found[1]) if found[0] else trials
+
+    def design(self, trials: pd.DataFrame) -> dict[str, Any]:
+        first = trials.iloc[0]
+        return {
+            "switch_after": int(first.get("switch_after", 0)),
+            "in_a_row": first.get("right_answers") == "in a row",
+        }
+
+    def field(self, trials: pd.DataFrame, field: Number) -> np.ndarray:
+        """`keys` has the key that each rule points to, and `matches` is rules x keys."""
+        if field.name not in ("keys", "matches"):
+            return super().field(trials, field)
+        keys = trials[KEYS].to_numpy(int) - 1
+        return keys if field.name == "keys" else (keys[..., None] == np.arange(4)).astype(np.int8) * 1.0
+
+    def hidden(self, trials: pd.DataFrame) -> dict[str, np.ndarray]:
+        correct = {"correct": trials["correct"].to_numpy(float, na_value=0) - 1}
+        return correct | (switching.order_of_rules(trials) if "switch_after" in trials else {})
+
+    def played(self, trials: pd.DataFrame, outcomes: dict[str, np.ndarray]) -> pd.DataFrame:
+        played = super().played(trials, outcomes)
+        if "rule" not in outcomes:
+            return played
+        rule = played["rule"].astype(int)
+        return decoding.with_rules(played.assign(correct=decoding.key_of(played, rule).astype("Int64")), rule)
+
+    def accuracy_meaning(self, trials: pd.DataFrame) -> str:
+        return "the share of trials rewarded"
+
+    def expected(self, trials: pd.DataFrame) -> np.ndarray:
+        return 1.0 * (trials[["correct"]].to_numpy(float, na_value=0) == np.arange(1, 5))
+
+    def chance(self, trials: pd.DataFrame) -> float:
+        return 1 / 4
+
+    def scores(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return decoding.scores(trials)
+
+    def measures(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        return {
+            "perseverative_errors": is_perseverative(trials)
+            .groupby([trials[name] for name in SEQUENCE])
+            .mean()
+        }
+
+    def stayed(self, trials: pd.DataFrame) -> pd.Series:
+        """With the rule, since the keys change with each card."""
+        used, last = matches(trials, "choice"), trials.groupby(SEQUENCE).cumcount(ascending=False) == 0
+        return pd.Series(1.0 * (used & np.roll(used, -1, axis=0)).any(axis=1), trials.index).mask(last)
+
+    def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
+        since = self.accurate(trials).groupby(trials["since_switch"]).mean()
+        return {
+            "perseverative errors": is_perseverative(trials).mean(),
+            "accuracy after a rule switch": since[since.index < AFTER_SWITCH],
+        }
+
+    def stimuli(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return trials[KEYS]
+
+    def methods(self, trials: pd.DataFrame) -> Iterator[str]:
+        yield (
+            "The rule used was decoded from the card and the key, and choices that matched no rule were"
+            " treated as misses."
+        )
+        if "switch_after" in trials:
+            count, kind = trials[["switch_after", "right_answers"]].iloc[0]
+            yield f"The rule changed after {count} right answers {kind}, and simulated agents earned their own changes."
+        else:
+            yield "Simulated agents met the rule changes on the trials where the people did."
+
+    def schedule(self, settings: Any, rng: np.random.Generator) -> pd.DataFrame:
+        """The 24 cards that match each key on at most one dimension."""
+        count = settings.trials
+        keys = rng.choice(list(permutations(range(1, 5), 3)), count)
+        rule = (rng.integers(3) + rng.integers(1, 3, count).cumsum()[np.arange(count) // RULE_LASTS]) % 3
+        trials = pd.DataFrame(keys, columns=KEYS).assign(correct=keys[np.arange(count), rule])
+        if not self.stated.switch_after:
+            return trials
+        return trials.assign(rule=np.take(DIMENSIONS, rule), **self.stated.model_dump())
+
+    def raw_files(
+        self, trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator
+    ) -> dict[str, bytes]:
+        return {name: text.encode() for name, text in export.psytoolkit_export(trials, truth, rng).items()}
+
+    def reading(self, settings: Any) -> dict[str, Any]:
+        return {"format": "psytoolkit", "survey": [*export.SURVEY, "group"]}

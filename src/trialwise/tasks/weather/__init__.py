@@ -1,0 +1,1 @@
+"""Weather prediction: some of four cues, then one of two outcomes."""

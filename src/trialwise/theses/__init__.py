@@ -1,0 +1,1 @@
+"""What only the two theses need: the Navon check, their simulations and their printed numbers."""
