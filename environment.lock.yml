@@ -81,6 +81,7 @@ dependencies:
   - et_xmlfile==2.0.0
   - execnet==2.1.2
   - fastjsonschema==2.22.3
+  - filelock==4.7.0
   - fonttools==4.69.1
   - formulaic==1.2.2
   - gitdb==4.0.12

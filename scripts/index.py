@@ -4,4 +4,5 @@ from trialwise.job import Job
 from trialwise.report.html import render
 
 job = Job()
-Path(job.output.page).write_text(render("index.html", studies=job.settings.studies), encoding="utf-8")
+page = render("index.html", studies=job.settings.studies, key=job.draft.key)
+Path(job.output.page).write_text(page, encoding="utf-8")

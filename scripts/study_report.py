@@ -2,15 +2,12 @@ import json
 from pathlib import Path
 
 from trialwise.job import Job
-from trialwise.report.pages import write_study
+from trialwise.report.pages import write_study, write_summary
 from trialwise.report.results import Results
 
 job = Job()
 record = json.loads(Path(job.input.provenance).read_text(encoding="utf-8"))
 tables = {name: Path(path) for name, path in job.input.items() if name != "provenance"}
-write_study(
-    Results(job.wildcards.study, record, tables),
-    Path(job.output.page),
-    Path(job.output.summary),
-    Path(job.output.figures),
-)
+results = Results(job.wildcards.study, record, tables)
+write_study(results, Path(job.output.page), Path(job.output.figures))
+write_summary(results, Path(job.output.summary))

@@ -5,3 +5,5 @@ rerun-incomplete: true
 scheduler: greedy
 # Code is tracked by a digest among each job's params. Snakemake's own trigger would rerun after every checkout.
 rerun-triggers: [mtime, params, input]
+# Snakemake's lock outlives a killed run. The workflow takes one that cannot.
+nolock: true

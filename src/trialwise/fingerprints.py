@@ -45,6 +45,10 @@ def code_digest(*files: Path) -> str:
     return digest(file.read_bytes() for file in reached)
 
 
+def settings_digest(settings: dict[str, object]) -> str:
+    return digest([repr(settings).encode()])
+
+
 def input_checksums(data: Files) -> dict[str, str]:
     """A download that is still to come stands as the checksum that it must have."""
     pending = data.sha256 and not Path(data.path).exists()

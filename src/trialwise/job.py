@@ -1,5 +1,6 @@
-"""What every script needs from the job that runs it: files, settings, a random stream and a log."""
+"""What every script needs from the job that runs it: files, settings, a random stream, a log and receipts."""
 
+import atexit
 import logging
 import sys
 import time
@@ -14,6 +15,7 @@ from trialwise.errors import InputError
 from trialwise.seeds import generator
 from trialwise.storage import read_table, write_table
 from trialwise.tasks.columns import trials_of
+from trialwise.upkeep.receipts import Draft, Receipt
 
 logger = logging.getLogger("trialwise")
 PROGRESS_SECONDS = 15
@@ -46,6 +48,10 @@ class Job:
         logger.info("%s, seed %d", self.name, self.settings.seed)
         sys.excepthook = self.fail
 
+        receipt = Receipt(given.rule, dict(self.wildcards.items()), list(map(str, self.input)), str(self.log))
+        self.draft = Draft(receipt, self.settings.fingerprint, self.output)
+        atexit.register(self.draft.sign)
+
     def is_news(self, record: logging.LogRecord) -> bool:
         """The console shows warnings, and the progress of long jobs."""
         if getattr(record, "progress", False) and time.monotonic() - self.last_progress >= PROGRESS_SECONDS:
@@ -54,6 +60,7 @@ class Job:
         return record.levelno >= logging.WARNING
 
     def fail(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        atexit.unregister(self.draft.sign)
         if not isinstance(error, InputError):
             logger.info("unexpected error", exc_info=(kind, error, trace))
         logger.error("failed. See %s\n%s", self.log, error)

@@ -36,6 +36,16 @@ STAGES = {
     ],
     "reproduction": ["reproduction"],
 }
+# What a thesis's printed numbers are looked up in.
+REPRODUCED = [
+    "subjects",
+    "demographics",
+    "navon",
+    "covariate_ranking",
+    "model_comparison",
+    "population",
+    "parameter_correlations",
+]
 
 
 def tables_of(study: Study) -> list[str]:

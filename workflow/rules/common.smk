@@ -9,12 +9,13 @@ import yaml
 
 from trialwise.config import parse_config
 from trialwise.errors import InputError
-from trialwise.fingerprints import code_digest, data_digest, stan_digest
+from trialwise.fingerprints import code_digest, data_digest, settings_digest, stan_digest
 from trialwise.models.catalogue import resolve
 from trialwise.models.nesting import contains
 from trialwise.paths import PACKAGE, ROOT
 from trialwise.seeds import derive
-from trialwise.tables import STAGES, tables_of
+from trialwise.tables import REPRODUCED, STAGES, tables_of
+from trialwise.upkeep.removal import config_name
 
 # Not `configfile:`, which would merge the default studies into a user's own.
 defaults = {} if "studies" in config else yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -23,6 +24,11 @@ try:
 except InputError as error:
     sys.exit(str(error))
 STUDIES = CONFIG.studies
+# A config is known by its files. Studies that come from the command line belong to none.
+CONFIG_FILES = [ROOT / "config/config.yaml"] if defaults else workflow.configfiles
+CONFIG_NAME = None if "studies" in workflow.config_settings.config else config_name(CONFIG_FILES)
+# Filled by upkeep.smk.
+OUTDATED = set()
 # Declared for the record. Jobs run in the environment that runs Snakemake, so --use-conda is not needed.
 ENVIRONMENT = str(ROOT / "environment.yml")
 TEMPLATES = sorted(PACKAGE.glob("report/templates/*"))
@@ -61,13 +67,21 @@ def settings(script, choose=lambda study, wildcards: {}, models=lambda study, wi
         study = STUDIES.get(wildcards.get("study"))
         learners = {PACKAGE / f"models/learners/{model.learner}.py" for model in models(study, wildcards)}
         names = sorted((key, value) for key, value in wildcards.items() if key != "chunk")
-        return choose(study, wildcards) | {
+        chosen = choose(study, wildcards) | {
             "models": models(study, wildcards),
             "seed": derive(CONFIG.seed, script, names),
             "code": code_digest(ROOT / f"scripts/{script}.py", *sorted(learners), *files),
         }
+        return chosen | {"fingerprint": settings_digest(chosen)}
 
     return for_job
+
+
+def redo_outdated(wildcards):
+    """An input function, which is the one place to speak up before Snakemake decides what to run."""
+    if workflow.dag is not None:
+        workflow.dag.forcefiles.update(OUTDATED)
+    return []
 
 
 def thousands_of_trials(study):
@@ -161,7 +175,9 @@ def fit_threads(study, wildcards):
     fits = sum(len(other.fits) * len(other.hierarchical.samples) for other in STUDIES.values())
     cores = workflow.resource_settings.cores
     chains = study.hierarchical.sampler.chains
-    return chains if workflow.non_local_exec or not cores else max(1, min(chains, 2 * cores // fits))
+    # Inside a cluster job the executor is the local one again, and only the mode tells.
+    on_cluster = workflow.non_local_exec or workflow.remote_exec
+    return chains if on_cluster or not cores else max(1, min(chains, 2 * cores // fits))
 
 
 def sampling_effort(study, wildcards):

@@ -29,6 +29,8 @@ for path, (name, data) in DOWNLOADS.items():
 
 rule simulate:
     """Let agents play the task, and write what they did as raw files."""
+    input:
+        redo_outdated,
     output:
         **tables("simulate"),
         raw="results/{study}/simulated_raw.zip",
@@ -56,6 +58,7 @@ rule prepare:
     """Read and decode the files, score each subject, and apply the exclusions."""
     input:
         of_study(raw_input),
+        redo_outdated,
     output:
         **{f"typed_{name}": path for name, path in PREPARED.items()},
         **tables("prepare"),

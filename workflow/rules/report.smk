@@ -2,9 +2,9 @@
 
 
 rule provenance:
-    """Input checksums, the resolved config, the seed and versions."""
+    """Input checksums, the resolved config, the seed, and the versions that made each result."""
     input:
-        PREPARED["trials"],
+        unpack(of_study(report_inputs)),
     output:
         record=report(
             "results/{study}/provenance.json", caption="../report/provenance.rst", category="{study}"
@@ -37,18 +37,7 @@ rule provenance:
 rule reproduction:
     """A thesis's printed numbers beside ours."""
     input:
-        **{
-            name: table(name)
-            for name in (
-                "subjects",
-                "demographics",
-                "navon",
-                "covariate_ranking",
-                "model_comparison",
-                "population",
-                "parameter_correlations",
-            )
-        },
+        **{name: table(name) for name in REPRODUCED},
     output:
         **tables("reproduction"),
     log:
@@ -68,7 +57,7 @@ rule reproduction:
 
 
 rule study_report:
-    """The study's page, the same without individuals, and its figures."""
+    """The study's page, its figures, and the summary for sharing."""
     input:
         unpack(of_study(report_inputs)),
         provenance="results/{study}/provenance.json",
@@ -76,7 +65,7 @@ rule study_report:
         page=report("results/{study}/report.html", caption="../report/page.rst", category="{study}"),
         summary="results/{study}/summary.html",
         figures=report(
-            directory("results/{study}/figures"),
+            update(directory("results/{study}/figures")),
             patterns=["{figure}.svg"],
             caption="../report/figure.rst",
             category="{study}",
@@ -141,7 +130,8 @@ rule index:
                 "studies": {
                     name: (study.report.title or name, study.data.format == "simulated")
                     for name, study in STUDIES.items()
-                }
+                },
+                "config": CONFIG_NAME,
             },
             files=TEMPLATES,
         ),

@@ -11,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 
 from trialwise.analysis.checks import is_accurate
 from trialwise.analysis.settings import Groups
+from trialwise.analysis.ties import tied
 from trialwise.errors import InputError
 from trialwise.models.catalogue import Model
 from trialwise.tasks import cards, weather
@@ -56,7 +57,8 @@ def independent(first: pd.Series, second: pd.Series, alternative: str) -> dict:
     """Welch's t with Hedges' g, and the rank-sum test."""
     freedom = len(first) + len(second) - 2
     spread = np.sqrt(((len(first) - 1) * first.var() + (len(second) - 1) * second.var()) / freedom)
-    ranks = stats.mannwhitneyu(first, second, alternative=alternative)
+    both = tied(pd.concat([first, second])).to_numpy()
+    ranks = stats.mannwhitneyu(both[: len(first)], both[len(first) :], alternative=alternative)
     result = {"rank_p": ranks.pvalue, "rank_biserial": 2 * ranks.statistic / (len(first) * len(second)) - 1}
     if spread > 1e-12:
         result["effect_size"] = (first.mean() - second.mean()) / spread * (1 - 3 / (4 * freedom - 1))
@@ -66,7 +68,7 @@ def independent(first: pd.Series, second: pd.Series, alternative: str) -> dict:
 
 def paired(first: pd.Series, second: pd.Series, alternative: str) -> dict:
     """The paired t with Cohen's d_z, and the signed-rank test."""
-    change = first - second
+    change = tied(first - second, scale=max(first.abs().max(), second.abs().max()))
     if change.std() < 1e-12:
         return {}
     ranks = change[change != 0].abs().rank()
@@ -104,14 +106,21 @@ def contrasts(
             yield f"repeat in {name}", "measures", {"repeat": own["repeat"], "zero": own["repeat"] * 0}
 
 
+def check_directions(settings: Groups, group: pd.Series, condition: pd.Series | None) -> None:
+    kinds = [set(group) - {NO_GROUP}, set() if condition is None else set(condition.dropna())]
+    for measure, (first, second) in settings.directions.items():
+        if first == second or not any({first, second} <= levels for levels in kinds):
+            raise InputError(
+                f"`groups.directions.{measure}` must name two of: {', '.join(sorted(set.union(*kinds)))}."
+                " Both must be groups, or both conditions."
+            )
+
+
 def group_tests(
     values: pd.DataFrame, group: pd.Series, condition: pd.Series | None, settings: Groups
 ) -> pd.DataFrame:
     """Holm's correction runs over all tests of one kind."""
-    levels = {*group, *([] if condition is None else condition.dropna())}
-    for measure, named in settings.directions.items():
-        if not set(named) <= levels:
-            raise InputError(f"`groups.directions.{measure}` must name two of: {', '.join(sorted(levels))}.")
+    check_directions(settings, group, condition)
     rows = []
     for measure, kind, sides in contrasts(values, group, condition):
         predicted = settings.directions.get(measure, ())

@@ -24,7 +24,9 @@ def compress(subjects: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
         x, y = accuracy[first], accuracy[second]
         row: dict = {"first": first, "second": second, "verdict": ""} | associate(x, y, rng)
         row |= {"paired_p": stats.ttest_rel(x, y).pvalue, "unpaired_p": stats.ttest_ind(x, y).pvalue}
-        if second == "local":
+        if second == "local" and np.isnan([row["r"], row["paired_p"]]).any():
+            row["verdict"] = "There are too few people, or too little variation, to judge merging."
+        elif second == "local":
             alike = row["r"] >= MERGE_ABOVE and row["paired_p"] >= 0.05
             row["verdict"] = (
                 f"{'Merging is supported' if alike else 'Merging is not supported'}: global and local"

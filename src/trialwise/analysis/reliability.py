@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from trialwise.analysis.groups import measures
+from trialwise.analysis.ties import tied
 from trialwise.inference.separate import fit_model
 from trialwise.models.catalogue import Model
 
@@ -30,7 +31,8 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
     for measure, column in values.items():
         pairs = column.groupby([subject, visit.to_numpy()]).first().unstack().reindex(columns=[0, 1]).dropna()
         if len(pairs) >= FEWEST and pairs.std().min() > 1e-12:
-            pearson, rank = stats.pearsonr(pairs[0], pairs[1]), stats.spearmanr(pairs[0], pairs[1]).statistic
+            pearson = stats.pearsonr(pairs[0], pairs[1])
+            rank = stats.spearmanr(tied(pairs[0]), tied(pairs[1])).statistic
             rows.append(
                 [
                     measure,

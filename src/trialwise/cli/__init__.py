@@ -21,7 +21,8 @@ CONFIG = Path("trialwise.yaml")
 PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
-def snakemake(*arguments: str | Path) -> None:
+def snakemake(*arguments: str | Path) -> list[str]:
+    """The command that runs the workflow."""
     given = [str(argument) for argument in arguments]
     if (
         "--profile" in given[:-1]
@@ -30,13 +31,12 @@ def snakemake(*arguments: str | Path) -> None:
     ):
         given[at] = str(ROOT / "profiles/slurm")
     cores = [] if {"--profile", "--executor"} & set(given) else ["--cores", "all"]  # a later --cores wins
-    command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile"), *given]
-    # Snakemake starts jobs with `python`, which must be this one even if its environment is not activated.
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
-    }
-    if code := subprocess.run(command, env=environment, check=False).returncode:
-        raise typer.Exit(code)
+    return [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile"), *given]
+
+
+def environment() -> dict[str, str]:
+    """Snakemake starts jobs with `python`, which must be this one even if it is not activated."""
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"}
 
 
 def engine() -> str:
@@ -79,7 +79,8 @@ def run(context: typer.Context) -> None:
         if not config.is_file():
             raise InputError(f"There is no {config}. Write one with `trialwise init DATA`.")
         arguments.insert(0, f"--configfile={config.resolve()}")
-    snakemake(*arguments)
+    # Snakemake takes this process's place, so that stopping the command stops the run.
+    os.execve(sys.executable, snakemake(*arguments), environment())
 
 
 @commands.command(context_settings=PASS_ON)
@@ -90,7 +91,9 @@ def demo(context: typer.Context, directory: Path = Path("trialwise-demo")) -> No
     if not config.exists():
         default = (ROOT / "config/config.yaml").read_text(encoding="utf-8")
         config.write_text(default.replace("engine: stan", f"engine: {engine()}"), encoding="utf-8")
-    snakemake(f"--configfile={config.resolve()}", "--directory", directory, *context.args)
+    command = snakemake(f"--configfile={config.resolve()}", "--directory", directory, *context.args)
+    if code := subprocess.run(command, env=environment(), check=False).returncode:
+        raise typer.Exit(code)
     if (index := directory.resolve() / "results/index.html").exists():
         typer.echo(f"The report is at {index}")
 

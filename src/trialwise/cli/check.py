@@ -7,13 +7,12 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from trialwise.cli.refusals import refusals
 from trialwise.config import Study, parse_config
 from trialwise.errors import InputError
-from trialwise.inference.design import regressors, sequence_rows
 from trialwise.readers.findings import Findings, Problems
 from trialwise.readers.settings import Files
-from trialwise.tasks.columns import trials_of
-from trialwise.tasks.dataset import Dataset, load
+from trialwise.tasks.dataset import load
 
 SHOWN = 5
 
@@ -37,17 +36,6 @@ def summary(subjects: pd.DataFrame) -> Iterator[str]:
         yield f"  {reason} ({len(ids)}): {', '.join(ids[:20])}{', ...' * (len(ids) > 20)}"
 
 
-def check_covariates(study: Study, found: Dataset) -> None:
-    for name in {*(study.covariates.rank or []), *(study.covariates.gam or [])} - set(found.subjects):
-        found.findings.add("error", "covariate", f"`covariates` lists '{name}', which is not in the data.")
-    rows = sequence_rows(trials_of(found.trials, found.subjects), found.subjects)
-    for name, regression in study.hierarchical.regressions.items():
-        try:
-            regressors(rows, regression)
-        except InputError as error:
-            found.findings.add("error", "covariate", f"regression '{name}': {error}")
-
-
 def check_study(study: Study) -> tuple[list[str], bool]:
     if not isinstance(study.data, Files):
         return ["simulated, so there are no files to read"], True
@@ -57,7 +45,6 @@ def check_study(study: Study) -> tuple[list[str], bool]:
         found = load(study.task, study.data, study.design, study.exclusions)
     except Problems as problems:
         return list(listed(problems.findings)), False
-    check_covariates(study, found)
     return [*summary(found.subjects), *listed(found.findings)], not found.findings.errors
 
 
@@ -69,8 +56,9 @@ def check_config(path: Path) -> bool:
     passed = True
     for name, study in config.studies.items():
         lines, sound = check_study(study)
-        print(name, *lines, sep="\n  ")
-        passed &= sound
+        refused = refusals(config, name)
+        print(name, *lines, *refused, sep="\n  ")
+        passed &= sound and not refused
     if any(
         config.engine_of(name, fit) == "stan" for name, study in config.studies.items() for fit in study.fits
     ):

@@ -29,6 +29,11 @@ def sequence_rows(trials: pd.DataFrame, subjects: pd.DataFrame | None) -> pd.Dat
     )
 
 
+def check_groups(rows: pd.DataFrame, regression: Regression) -> None:
+    if regression.sigma_by_group and ("group" not in rows or rows["group"].isna().any()):
+        raise InputError("`sigma_by_group` needs a group for every subject. Add the missing ones.")
+
+
 def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The design matrix for `rows`, one per sequence, and a description of its columns.
 

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
-from trialwise.errors import InputError
 from trialwise.inference import density
 from trialwise.inference.approximation import Approximation, approximate
-from trialwise.inference.design import regressors, sequence_rows
+from trialwise.inference.design import check_groups, regressors, sequence_rows
 from trialwise.inference.refinement import refine
 from trialwise.inference.settings import Prior, Regression, priors_of
 from trialwise.models.agent import Agent
@@ -30,8 +29,7 @@ class Hierarchy:
         rows = sequence_rows(agent.trials, subjects)
         subject = pd.factorize(rows["subject"])[0]
         people = rows.drop_duplicates("subject")
-        if regression.sigma_by_group and ("group" not in people or people["group"].isna().any()):
-            raise InputError("`sigma_by_group` needs a group for every subject. Add the missing ones.")
+        check_groups(rows, regression)
         labels = people["group"] if regression.sigma_by_group else pd.Series("all", people.index)
         self.groups = natsorted(labels.unique())
 

@@ -1,4 +1,4 @@
-"""What a section yields. `individual` blocks show single participants, and stay out of the summary page."""
+"""What a section yields. The caption of an `individual` block warns that it shows single participants."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -40,6 +40,10 @@ class Figure:
 
 
 Blocks = Iterator[Text | Points | Table | Figure]
+
+
+def number(value: float, form: str) -> str:
+    return "undefined" if pd.isna(value) else format(value, form)
 
 
 def p_value(p: float) -> str:

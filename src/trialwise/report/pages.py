@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from trialwise.report import summary
+from trialwise.report.aggregates import aggregate
 from trialwise.report.blocks import Blocks, Figure
 from trialwise.report.html import render
 from trialwise.report.results import Results
@@ -62,7 +64,12 @@ def prepare(blocks: Blocks, simulated: bool, folder: Path | None) -> list[dict[s
     return prepared
 
 
-def write_study(results: Results, page: Path, summary: Path, figures: Path) -> None:
+def titled(results: Results, sections: dict[str, list[dict[str, Any]]]) -> str:
+    title, credit = results.study.report.title or results.name, results.study.report.credit
+    return render("study.html", title=title, credit=credit, simulated=results.simulated, sections=sections)
+
+
+def write_study(results: Results, page: Path, figures: Path) -> None:
     figures.mkdir(parents=True, exist_ok=True)
     sections = {
         title: [
@@ -72,25 +79,18 @@ def write_study(results: Results, page: Path, summary: Path, figures: Path) -> N
         ]
         for title, modules in SECTIONS.items()
     }
-    settings = results.study.report
-    for path, whole in {page: True, summary: False}.items():
-        shown = {
-            title: [block for block in blocks if whole or not block["individual"]]
-            for title, blocks in sections.items()
-        }
-        head = {
-            "title": settings.title or results.name,
-            "credit": settings.credit,
-            "simulated": results.simulated,
-        }
-        path.write_text(render("study.html", **head, sections=shown, whole=whole), encoding="utf-8")
+    page.write_text(titled(results, sections), encoding="utf-8")
+
+
+def write_summary(results: Results, page: Path) -> None:
+    sections = summary.sections(aggregate(results))
+    prepared = {title: prepare(blocks, results.simulated, None) for title, blocks in sections.items()}
+    page.write_text(titled(results, prepared), encoding="utf-8")
 
 
 def write_calibration(name: str, verdicts: pd.DataFrame, ranks: pd.DataFrame, page: Path) -> None:
     from trialwise.report.sections import calibration
 
     sections = {"Calibration": prepare(calibration.blocks(verdicts, ranks), True, None)}
-    html = render(
-        "study.html", title=f"Calibration: {name}", credit=None, simulated=True, sections=sections, whole=True
-    )
+    html = render("study.html", title=f"Calibration: {name}", credit=None, simulated=True, sections=sections)
     page.write_text(html, encoding="utf-8")

@@ -1,22 +1,38 @@
 """What is needed to redo an analysis."""
 
-import platform
-from importlib import metadata
+from collections.abc import Iterable
 from typing import Any
 
 from trialwise.fingerprints import input_checksums
 from trialwise.readers.settings import Files
+from trialwise.upkeep import receipts
 
 
-def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
-    found |= dict(sorted((package.name.lower(), package.version) for package in metadata.distributions()))
-    import cmdstanpy
+def environments(results: Iterable[str]) -> list[dict[str, Any]]:
+    """Each set of versions that made some of `results`, or of the results behind them."""
+    made_with: dict[str, dict[str, str]] = {}
+    waiting = list(results)
+    while waiting:
+        if (result := str(waiting.pop())) not in made_with and (receipt := receipts.read(result)):
+            made_with[result] = receipt.versions
+            waiting += receipt.inputs
+    grouped: dict[tuple, list[str]] = {}
+    for result, versions in sorted(made_with.items()):
+        grouped.setdefault(tuple(versions.items()), []).append(result)
+    return [{"results": paths, "versions": dict(versions)} for versions, paths in grouped.items()]
 
-    if cmdstan := cmdstanpy.cmdstan_version():
-        found["cmdstan"] = ".".join(map(str, cmdstan))
-    return found
 
-
-def provenance(config: dict[str, Any], data: Files, code: str) -> dict[str, Any]:
-    return {"config": config, "sha256": input_checksums(data), "code": code, "versions": versions()}
+def provenance(config: dict[str, Any], data: Files, code: str, results: Iterable[str]) -> dict[str, Any]:
+    used = environments(results)
+    sets = [environment["versions"] for environment in used]
+    versions = {
+        name: " and ".join(sorted({own[name] for own in sets if name in own}))
+        for name in sorted({name for own in sets for name in own})
+    }
+    return {
+        "config": config,
+        "sha256": input_checksums(data),
+        "code": code,
+        "versions": versions,
+        "environments": used,
+    }

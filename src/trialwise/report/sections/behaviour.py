@@ -46,6 +46,8 @@ def draw_curves(axis: Axes, results: Results, measure: str, unit: str) -> None:
         )
         if measure == "accuracy":
             line = results.rows("learning_trends", group=group, test=f"slope per {unit}").iloc[0]
+            if pd.isna(line["mean"]):  # one point has no slope
+                continue
             equation = f"{line['intercept']:.2f} {line['mean']:+.2g} × {unit}"
             axis.plot(
                 own["x"], line["intercept"] + line["mean"] * own["x"], "--", color=colour, label=equation

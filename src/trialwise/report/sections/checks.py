@@ -3,7 +3,7 @@
 import pandas as pd
 import seaborn as sns
 
-from trialwise.report.blocks import Blocks, Figure, Table
+from trialwise.report.blocks import Blocks, Figure, Table, number
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, band, coloured, dots, legend, panels, whole_ticks, wrap
 
@@ -78,10 +78,10 @@ def free_play(results: Results) -> Blocks:
         "Agents from the posterior play the task alone, on the subjects' trials. Bands hold 90% of the"
         " simulated cohorts.",
     )
-    rates = table[~table["statistic"].isin(X_LABELS)]
+    rates = table[~table["statistic"].isin(X_LABELS)].dropna(subset="mean")
     text = [f"{row.mean:.3f} ({row.q05:.3f} to {row.q95:.3f})" for row in rates.itertuples()]
     wide = rates.assign(text=text).pivot_table("text", "model", "statistic", aggfunc="first", sort=False)
-    wide.loc["the subjects"] = rates.groupby("statistic")["observed"].first().map("{:.3f}".format)
+    wide.loc["the subjects"] = rates.groupby("statistic")["observed"].first().dropna().map("{:.3f}".format)
     yield Table(
         wide.reset_index(),
         "Rates in simulated free play, with 90% ranges, and the subjects' own.",
@@ -98,7 +98,7 @@ def separate_fit(results: Results) -> Blocks:
     )
     figure, (axis,) = panels(1, height=2.8)
     for (group, own), colour in coloured(people.groupby("group")):
-        label = f"{group}, r = {own['accuracy'].corr(own['likelihood_per_trial']):.2f}"
+        label = f"{group}, r = {number(own['accuracy'].corr(own['likelihood_per_trial']), '.2f')}"
         dots(axis, own["accuracy"], own["likelihood_per_trial"], color=colour, label=label)
         if own["accuracy"].nunique() > 2:
             sns.regplot(

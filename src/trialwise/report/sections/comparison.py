@@ -55,7 +55,8 @@ def blocks(results: Results) -> Blocks:
         "cpu_seconds",
     ]
     shown = fits[columns].assign(
-        max_rhat=fits["max_rhat"].map("{:.3f}".format), min_ess_bulk=fits["min_ess_bulk"].round()
+        max_rhat=fits["max_rhat"].map("{:.3f}".format, na_action="ignore"),
+        min_ess_bulk=fits["min_ess_bulk"].round(),
     )
     yield Table(shown, "Diagnostics of the population parameters.", "fits")
     unsettled = fits[fits["converged"]].dropna(subset="unsettled_subjects")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from trialwise.report.blocks import Blocks, Points, interval, p_value
+from trialwise.report.blocks import Blocks, Points, interval, number, p_value
 from trialwise.report.results import Results
 from trialwise.tasks.columns import EVERYONE
 
@@ -32,7 +32,7 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
         yield (
             f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads"
             f" {second['model']} by {-second['elpd_diff']:.1f} in elpd (standard error"
-            f" {second['diff_se']:.1f}), which is"
+            f" {number(second['diff_se'], '.1f')}), which is"
             f" {'a clear margin' if clear else 'too little to tell them apart'}."
         )
     elif len(leaders) > 1:
@@ -68,7 +68,7 @@ def on_groups_and_covariates(results: Results) -> Iterator[str]:
             measure = results.measure_label(row["measure"])
             yield (
                 f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g}"
-                f" against {row['mean_second']:.3g} (effect size {row['effect_size']:.2f}; rank test,"
+                f" against {row['mean_second']:.3g} (effect size {number(row['effect_size'], '.2f')}; rank test,"
                 f" corrected {p_value(row['rank_p_holm'])})."
             )
         if len(tests) and tests["rank_p_holm"].min() >= LEVEL:

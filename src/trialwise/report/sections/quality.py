@@ -81,7 +81,8 @@ def blocks(results: Results) -> Blocks:
         .astype(str)
         .where(
             table["mean"].isna(),
-            table["mean"].round(1).astype(str) + " (sd " + table["sd"].round(1).astype(str) + ")",
+            table["mean"].round(1).astype(str)
+            + (" (sd " + table["sd"].round(1).astype(str) + ")").fillna(""),
         )
     )
     wide = pd.DataFrame(

@@ -1,0 +1,105 @@
+"""What a run would refuse in a config once it had the data. Each test is the one that the run itself makes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from trialwise.analysis.association import covariates
+from trialwise.analysis.gam import choose_terms
+from trialwise.analysis.groups import check_directions
+from trialwise.config import Config, Study
+from trialwise.errors import InputError
+from trialwise.inference.design import check_groups, regressors, sequence_rows
+from trialwise.readers.settings import Files
+from trialwise.seeds import derive, generator
+from trialwise.simulation.cohort import simulate_cohort
+from trialwise.simulation.population import draw
+from trialwise.simulation.raw_files import write_raw
+from trialwise.tables import REPRODUCED, tables_of
+from trialwise.tasks.columns import groups_of, members, trials_of
+from trialwise.tasks.dataset import Dataset, load
+
+Tests = Iterator[tuple[str, Callable[[], object]]]
+
+
+def dataset(config: Config, name: str) -> Dataset | None:
+    """With the run's seeds, so that the same people are simulated and sampled."""
+    study = config.studies[name]
+
+    def rng(script: str) -> np.random.Generator:
+        return generator(derive(config.seed, script, [("study", name)]))
+
+    def read(files: Files) -> Dataset:
+        return load(study.task, files, study.design, study.exclusions, study.sample_size, rng("prepare"))
+
+    if isinstance(study.data, Files):
+        try:
+            return read(study.data)
+        except InputError:  # listed with the findings about the data, or still to be downloaded
+            return None
+    with TemporaryDirectory() as folder:
+        raw, stream = Path(folder, "simulated_raw.zip"), rng("simulate")
+        write_raw(*simulate_cohort(study.task, study.simulated_model, study.data, stream), raw, stream)
+        return read(study.data.files(study.task, str(raw)))
+
+
+def check_reproduction(study: Study) -> None:
+    if missing := [name for name in REPRODUCED if name not in tables_of(study)]:
+        raise InputError(f"It needs the tables {', '.join(missing)}, which this study does not make.")
+
+
+def of_config(study: Study) -> Tests:
+    rng = np.random.default_rng(0)
+    if study.recovery.replicates:
+        for model in [*study.separate_models, *(fit.model for fit in study.fits.values())]:
+            yield "recovery.parameters", partial(draw, model, study.recovery.parameters, 1, rng)
+    if study.power:
+        yield (
+            "power.parameters",
+            partial(draw, study.models[study.power.model], study.power.parameters, 1, rng),
+        )
+    if study.report.reproduces:
+        yield "report.reproduces", partial(check_reproduction, study)
+
+
+def of_data(study: Study, found: Dataset) -> Tests:
+    trials, subjects, samples = (
+        trials_of(found.trials, found.subjects),
+        found.subjects,
+        study.hierarchical.samples,
+    )
+    yield "groups", partial(check_directions, study.groups, groups_of(subjects), trials.get("condition"))
+    yield "covariates.rank", partial(covariates, subjects, study.covariates.rank)
+
+    def check_gam() -> None:
+        terms = covariates(subjects, study.covariates.gam)
+        if study.plain_fits:
+            choose_terms(terms.reindex(members(subjects, samples[0])["subject"]), named=True)
+
+    if study.covariates.gam is not None:
+        yield "covariates.gam", check_gam
+    for sample in samples:
+        rows = sequence_rows(trials_of(trials, subjects, sample), subjects)
+        for name, regression in study.hierarchical.regressions.items():
+            where = f"regression '{name}'" + f" in the {sample} sample" * (sample != "all")
+            yield where, partial(regressors, rows, regression)
+            yield where, partial(check_groups, rows, regression)
+
+
+def refusals(config: Config, name: str) -> list[str]:
+    study, refused = config.studies[name], []
+    tests = list(of_config(study))
+    try:
+        if found := dataset(config, name):
+            tests += of_data(study, found)
+    except InputError as error:
+        refused.append(f"error: simulated data: {error}")
+    for where, test in tests:
+        try:
+            test()
+        except InputError as error:
+            refused.append(f"error: {where}: {error}")
+    return list(dict.fromkeys(refused))
