@@ -37,6 +37,7 @@ class Project:
 
     def __init__(self, folder, root=ROOT):
         self.folder, self.root, self.output = folder, root, ""
+        self.path = []
 
     def configure(self, config):
         (self.folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
@@ -53,7 +54,7 @@ class Project:
             "-s",
             self.root / "Snakefile",
         ]
-        environment = os.environ | {"PYTHONPATH": str(self.root / "src")}
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [self.root / "src", *self.path]))}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen([*command, *arguments], cwd=self.folder, env=environment, **pipes, **options)
 

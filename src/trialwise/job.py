@@ -36,6 +36,10 @@ class Job:
         self.name = f"{given.rule} ({', '.join(f'{key} {value}' for key, value in self.wildcards.items())})"
         self.last_progress = time.monotonic()
 
+        receipt = Receipt(given.rule, dict(self.wildcards.items()), list(map(str, self.input)), str(self.log))
+        self.draft = Draft(receipt, self.settings.fingerprint, self.output)
+        atexit.register(self.draft.sign)
+
         logging.basicConfig(
             filename=self.log, filemode="w", format="%(asctime)s %(message)s", encoding="utf-8"
         )
@@ -47,10 +51,6 @@ class Job:
         logger.setLevel(logging.INFO)
         logger.info("%s, seed %d", self.name, self.settings.seed)
         sys.excepthook = self.fail
-
-        receipt = Receipt(given.rule, dict(self.wildcards.items()), list(map(str, self.input)), str(self.log))
-        self.draft = Draft(receipt, self.settings.fingerprint, self.output)
-        atexit.register(self.draft.sign)
 
     def is_news(self, record: logging.LogRecord) -> bool:
         """The console shows warnings, and the progress of long jobs."""

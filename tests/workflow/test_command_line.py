@@ -84,3 +84,42 @@ def test_shipped_configs_survive_being_recorded(path):
 def test_config_mistakes_are_named(sections, message):
     with pytest.raises(InputError, match=message):
         parse_config({"studies": {"s": {"task": "wcst", "data": {"format": "simulated"}} | sections}})
+
+
+@pytest.mark.parametrize(
+    ("sections", "message"),
+    [
+        ({"groups": {"directions": {"accuracy": ["a", "c"]}}}, "must name two of: a, b"),
+        ({"groups": {"directions": {"accuracy": ["a", "a"]}}}, "must name two of: a, b"),
+        ({"covariates": {"rank": ["height"]}}, "'height' is not in the data"),
+        ({"covariates": {"gam": ["group"]}}, "'group' is a category"),
+        ({"covariates": {"gam": ["accuracy", "misses"]}}, "6 subjects support 1 terms"),
+        ({"recovery": {"parameters": {"alpha": 2}}}, "alpha lies outside its range"),
+        (
+            {"power": {"model": "single_rate", "parameters": {"alpha": 2}, "difference": {"beta": 1}}},
+            "power.",
+        ),
+        ({"report": {"reproduces": "wolpe2022"}}, "needs the tables navon"),
+        (
+            {"data": {"format": "simulated", "groups": {"a": {"parameters": {"alpha": 2}}}}},
+            "outside its range",
+        ),
+        (
+            {"data": {"format": "simulated"}, "exclusions": {"min_accuracy": 0.99}},
+            "Every subject is excluded",
+        ),
+    ],
+)
+def test_check_refuses_what_a_run_would(sections, message, tmp_path, rng, capsys):
+    trials = cohort("bandit", "single_rate", rng, trials=20)[0][["subject", "trial", "choice", "reward"]]
+    trials.loc[0, ["choice", "reward"]] = pd.NA
+    trials.assign(group=np.repeat(["a", "b"], 60)).to_csv(tmp_path / "trials.csv", index=False)
+    study = {
+        "task": "bandit",
+        "data": {"format": "table", "path": str(tmp_path / "trials.csv")},
+        "hierarchical": {"models": ["single_rate"]},
+    }
+    config = {"engine": "nutpie", "studies": {"s": study | sections}}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    assert not check_config(tmp_path / "config.yaml")
+    assert message in capsys.readouterr().out

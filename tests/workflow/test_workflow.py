@@ -6,28 +6,25 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import time
 from copy import deepcopy
+from importlib import metadata
 
 import arviz
-import numpy as np
 import pytest
-from helpers import Project, cohort
+import yaml
+from helpers import Project
 
 from trialwise.paths import ROOT
+from trialwise.storage import read_table
 
-NASTY = "=<script>$x^$"
 FAST = {"chains": 2, "warmup": 100, "draws": 100}
+RELEASE = ROOT / "tests/data/release_0.1.0"
 CONFIG = {
     "engine": "nutpie",
     "studies": {
-        "mine": {
-            "task": "bandit",
-            "data": {"format": "table", "path": "my trials.csv"},
-            "maximum_likelihood": {"models": ["all"]},
-            "hierarchical": {"models": ["single_rate"], "sampler": FAST | {"draws": 20}},
-            "recovery": {"replicates": 2, "sampler": FAST},
-        },
+        **yaml.safe_load((RELEASE / "config.yaml").read_text())["studies"],
         "cards": {
             "task": "wcst",
             "data": {"format": "simulated", "trials": 30, "groups": {"simulated": {"subjects": 12}}},
@@ -37,18 +34,26 @@ CONFIG = {
     },
 }
 FITS = {"fit", "fit_family"}
+USERS_OWN = [
+    "notes.txt",
+    "tables/mine.csv",
+    "figures/mine.svg",
+    "regressors/all/mine.csv",
+    "posteriors/all/mine.nc",
+]
+
+
+def unpacked(folder):
+    shutil.unpack_archive(RELEASE / "folder.tar.xz", folder, filter="data")
+    return folder
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("project"))
-    trials, _ = cohort("bandit", "single_rate", np.random.default_rng(0), subjects=8, trials=40)
-    trials = trials.assign(group=np.where(trials.index < 160, NASTY, "control")).replace(
-        {"simulated-0001": "007", "simulated-0002": "NA"}
-    )
-    trials[["subject", "group", "trial", "choice", "reward"]].to_csv(
-        project.folder / "my trials.csv", index=False
-    )
+    """A folder of the first release, in which its config has run again beside a new study."""
+    project = Project(unpacked(tmp_path_factory.mktemp("project")))
+    for name in USERS_OWN:
+        (project.folder / "results/mine" / name).write_text("The user wrote this.")
     project.configure(CONFIG)
     project.run()
     return project
@@ -104,23 +109,90 @@ def test_pages_are_self_contained_escaped_and_honest(finished):
     assert "single_rate (not converged)" in page
     assert not finished.table("mine", "model_comparison")["best"].any()
     assert "my trials.csv" in page
-    assert not re.search(r"my trials|simulated-000", re.sub(r'src="[^"]*"', "", summary))
+    assert not re.search(r"\bnan\b", re.sub(r'src="[^"]*"', "", page))
+    assert not re.search(r"my trials|simulated-000|control", re.sub(r'src="[^"]*"', "", summary))
     cards = (finished.folder / "results/cards/report.html").read_text()
     figures = [base64.b64decode(data).decode() for data in re.findall(r"base64,([^\"]*)", cards)]
     assert len(figures) > 10
     assert all("Simulated data" in figure for figure in figures)
 
 
-def test_a_second_run_does_nothing_even_if_the_data_were_touched(again):
+def files(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_folder_of_the_first_release_opens_and_reruns(finished, tmp_path):
+    old, new = unpacked(tmp_path) / "results/mine", finished.folder / "results/mine"
+    tables = {path.stem: read_table(path) for path in old.glob("tables/*.csv")}
+    assert len(tables) == 38
+    for name, table in tables.items():
+        assert len(table) == len((old / f"tables/{name}.csv").read_text().splitlines()) - 1, name
+    for path in old.glob("posteriors/all/*.nc"):
+        assert list(arviz.from_netcdf(path)["posterior"]["subject"]) == list(
+            tables["subjects"]["subject"].sort_values()
+        )
+    for column in ("subject", "choice", "reward"):
+        assert finished.table("mine", "trials")[column].equals(tables["trials"][column])
+    gone = {name for name in files(old) - files(new) if not name.startswith("figures/")}
+    assert gone == {name for name in files(old) if re.search("(all|likelihood)/dual_rate", name)}
+    assert all(f"Removed results/mine/{name}" in finished.output for name in gone)
+    assert set(USERS_OWN) <= files(new)
+
+
+def test_a_second_run_does_nothing_even_if_the_data_were_touched_and_the_metadata_lost(again):
     (again.folder / "my trials.csv").touch()
+    shutil.rmtree(again.folder / ".snakemake")
     assert again.run() == {}
 
 
-def test_a_changed_file_refits_only_its_study(again):
+def test_a_changed_file_refits_only_its_study_even_without_metadata(again):
+    shutil.rmtree(again.folder / ".snakemake")
     with (again.folder / "my trials.csv").open("a") as file:
         file.write("new,control,1,1,1\n")
-    assert again.run("--dry-run")["fit"] == 1
-    assert "study=cards" not in again.output
+    before = files(again.folder / "results")
+    assert again.run("results/mine/tables/subjects.csv") == {"prepare": 1}
+    assert files(again.folder / "results") == before
+    # Nor do dates help, as after a checkout.
+    shutil.rmtree(again.folder / ".snakemake")
+    for path in again.folder.rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    jobs = again.run("--dry-run")
+    assert (jobs["fit"], "prepare" in jobs, "study=cards" in again.output) == (1, False, False)
+
+
+def test_a_study_goes_with_its_own_config_and_not_with_another(again):
+    results, fewer = again.folder / "results", CONFIG | {"studies": {"cards": CONFIG["studies"]["cards"]}}
+    before = files(results)
+    (again.folder / "other.yaml").write_text(yaml.safe_dump(fewer))
+    subprocess.run(["trialwise", "run", "other.yaml"], cwd=again.folder, capture_output=True, check=True)
+    assert files(results) == before
+    shutil.rmtree(again.folder / ".snakemake")
+    again.configure(fewer)
+    assert set(again.run()) == {"index", "all"}
+    assert files(results / "mine") == set(USERS_OWN)
+    assert not files(again.folder / "logs/mine")
+    assert "Removed results/mine/tables/trials.csv" in again.output
+
+
+def test_a_dropped_analysis_goes_and_the_report_names_the_versions_that_made_each_result(again):
+    made_with = metadata.version("nutpie")
+    (again.folder / "site/nutpie-99.dist-info").mkdir(parents=True)
+    (again.folder / "site/nutpie-99.dist-info/METADATA").write_text("Name: nutpie\nVersion: 99\n")
+    again.path.append(again.folder / "site")
+    changed(again, "mine", recovery={"replicates": 0})
+    folder, asked_for = again.folder / "results/mine", "regressors/maximum_likelihood/single_rate.csv"
+    again.run(f"results/mine/{asked_for}", "all")
+    assert not [name for name in files(folder) if "recovery" in name]
+    assert {asked_for, *USERS_OWN} <= files(folder)
+    assert json.loads((folder / "provenance.json").read_text())["versions"]["nutpie"] == made_with
+    assert json.loads((folder / f"receipts/{asked_for}.json").read_text())["versions"]["nutpie"] == "99"
+    assert f'>nutpie</td><td class="text">{made_with}<' in (folder / "report.html").read_text()
+
+
+def test_a_fit_inside_a_cluster_job_uses_a_thread_for_each_chain(again):
+    changed(again, "mine", hierarchical={"models": ["all"], "samples": ["all", "top", "random"]})
+    again.run("results/mine/posteriors/all/single_rate.nc", "--mode", "remote", "--dry-run", cores=4)
+    assert "threads: 4" in again.output
 
 
 def test_a_changed_report_setting_refits_nothing(again):
@@ -154,17 +226,21 @@ def test_tables_depend_on_neither_cores_nor_chunks_nor_the_compiler_cache(finish
         assert project.table("mine", name).equals(finished.table("mine", name)), name
 
 
-def test_a_run_killed_during_a_fit_resumes(finished, again):
+def test_a_live_run_keeps_others_out_and_a_killed_one_resumes(finished, again):
     target, log = "results/cards/tables/population.csv", again.folder / "logs/cards/fit/all/attention.log"
     posterior = again.folder / "results/cards/posteriors/all/attention.nc"
     log.unlink()
     process = again.start(target, "--forcerun", "fit", start_new_session=True)
     while not log.exists() and process.poll() is None:
         time.sleep(0.05)
-    os.killpg(process.pid, signal.SIGKILL)
+    os.killpg(process.pid, signal.SIGSTOP)
+    try:
+        again.run(target, fails=True)
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
+    assert "Another run is working" in again.output
     posterior.write_text("half written")
-    again.run("--unlock")
     assert again.run(target)["fit"] == 1
     assert again.table("cards", "population").equals(finished.table("cards", "population"))
 
@@ -201,7 +277,7 @@ def test_use_as_a_module(project):
         'module trialwise:\n    snakefile: str(ROOT / "Snakefile")\n    config: config["trialwise"]\n'
         "use rule * from trialwise as trialwise_*\n"
     )
-    project.root = project.folder
+    project.root, project.path = project.folder, [ROOT / "src"]
     assert project.run("results/cards/tables/subjects.csv") == {
         "trialwise_simulate": 1,
         "trialwise_prepare": 1,

@@ -58,3 +58,7 @@ onsuccess:
     if any(job.rule.name == "index" for job in workflow.dag.jobs):
         for line in removal.tidy(CONFIG_NAME, STUDIES, list(wanted())):
             logger.warning(line)
+
+
+onerror:
+    logger.warning("The run is unfinished, so results/ may still hold results of earlier data or settings.")

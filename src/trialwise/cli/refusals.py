@@ -1,4 +1,4 @@
-"""What a run would refuse in a config once it had the data. Each test is the one that the run itself makes."""
+"""What a run would refuse in a config once it had the data. The tests are the run's own."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

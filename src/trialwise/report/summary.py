@@ -11,7 +11,7 @@ from trialwise.report.style import GREY, band, coloured, legend, panels, whole_t
 
 CAPTIONS = {
     "sizes": "The people analysed.",
-    "measures": "Means and standard deviations over people: of behaviour, and of the selected model's estimates.",
+    "measures": "Means and standard deviations over people. Parameters are the selected model's.",
     "tests": "The first against the second, by t-tests and rank tests, Holm-corrected over all of the study's"
     " tests. Effect sizes are Hedges' g or Cohen's dz.",
     "comparison": "The hierarchical models by PSIS-LOO. Higher is better.",
@@ -19,7 +19,7 @@ CAPTIONS = {
     "effects": "Regression effects, with 90% intervals: of a level against the reference level, or of one"
     " standard deviation.",
     "covariates": "Covariates against accuracy: the F-test, and its false discovery rate.",
-    "recovery": "Recovery of known parameters from simulated cohorts. † marks the poorly recovered throughout.",
+    "recovery": "Recovery from simulated cohorts. † marks poorly recovered parameters throughout.",
 }
 
 
@@ -30,9 +30,9 @@ def tables(shown: Aggregates, *names: str) -> Iterator[Table]:
 def people(shown: Aggregates) -> Blocks:
     excluded = f"fewer than {FEWEST}" if shown.excluded is None else shown.excluded or "none"
     yield Text(
-        f"{shown.people} people are analysed, and {excluded} were excluded. This page holds only aggregates of"
-        f" {FEWEST} or more people. Smaller groups are pooled, and tests and effects that rest on them are left"
-        " out. The full report has those, and the reasons for caution."
+        f"{shown.people} people are analysed, and {excluded} were excluded. This page holds only aggregates"
+        f" of {FEWEST} or more people. Smaller groups are pooled, and tests and effects that involve a"
+        " smaller group or category are left out. The full report has those, and the reasons for caution."
     )
     yield from tables(shown, "sizes")
 

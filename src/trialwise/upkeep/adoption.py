@@ -33,15 +33,12 @@ def is_named_after_its_model(regressors: Path) -> bool:
 def recognised(folder: Path) -> Iterator[Path]:
     yield from (folder / name for name in PAGES if (folder / name).is_file())
     yield from (file for file in folder.rglob("*") if NAMED.fullmatch(file.relative_to(folder).as_posix()))
-    yield from filter(is_named_after_its_model, folder.glob("regressors/*/*.csv"))
+    regressors = list(filter(is_named_after_its_model, folder.glob("regressors/*/*.csv")))
+    yield from regressors
     for posterior in folder.glob("posteriors/*/*.nc"):
         fit = Path(posterior.parent.name, posterior.stem)
-        traces = [
-            f"{folder}/work/fits/{fit}",
-            f"{folder}/regressors/{fit}.csv",
-            f"logs/{folder.name}/fit/{fit}.log",
-        ]
-        if any(Path(trace).exists() for trace in traces):
+        traces = [folder / "work/fits" / fit, Path(f"logs/{folder.name}/fit/{fit}.log")]
+        if folder / f"regressors/{fit}.csv" in regressors or any(trace.exists() for trace in traces):
             yield posterior
 
 

@@ -68,8 +68,8 @@ def on_groups_and_covariates(results: Results) -> Iterator[str]:
             measure = results.measure_label(row["measure"])
             yield (
                 f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g}"
-                f" against {row['mean_second']:.3g} (effect size {number(row['effect_size'], '.2f')}; rank test,"
-                f" corrected {p_value(row['rank_p_holm'])})."
+                f" against {row['mean_second']:.3g} (effect size {number(row['effect_size'], '.2f')};"
+                f" rank test, corrected {p_value(row['rank_p_holm'])})."
             )
         if len(tests) and tests["rank_p_holm"].min() >= LEVEL:
             yield (

@@ -46,7 +46,7 @@ def sample_demographics(results: Results) -> Blocks:
             sns.ecdfplot(x=members(results["subjects"], sample)[name], ax=axis, color=colour, label=sample)
         axis.set(ylabel="cumulative share")
     legend(figure, axes[0])
-    yield Figure("demographics", figure, "Who is in each sample.")
+    yield Figure("demographics", figure, "Who is in each sample.", True)
 
 
 def blocks(results: Results) -> Blocks:
