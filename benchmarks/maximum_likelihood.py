@@ -12,8 +12,8 @@ import pandas as pd
 from scipy.optimize import minimize
 
 import trialwise
-from trialwise.inference.separate import fit_model
 from trialwise.core.catalogue import catalogue
+from trialwise.inference.separate import fit_model
 
 MODEL, SEQUENCES = catalogue("wpt")["pos_neg-t2"], 12
 BITS = [np.array([bit for bit in range(1, 16) if bit & pattern == bit]) for pattern in range(16)]

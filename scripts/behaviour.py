@@ -5,4 +5,4 @@ from trialwise.job import Job
 job = Job()
 subjects = job.read("subjects")
 job.write({"exclusions": exclusions(subjects), "demographics": demographics(subjects, job.settings.samples)})
-job.write(learning(job.trials(), subjects, job.settings.block))
+job.write(learning(job.settings.task, job.trials(), subjects, job.settings.block))

@@ -8,4 +8,4 @@ if job.input.get("steps"):
     chosen = selected_model(job.read("steps"), job.settings.models)
     models[chosen.name] = chosen
 fits = job.read("fits") if job.input.get("fits") else None
-job.write({"reliability": retest(job.trials(), list(models.values()), fits)})
+job.write({"reliability": retest(job.settings.task, job.trials(), list(models.values()), fits)})

@@ -1,8 +1,8 @@
 from trialwise.analysis import summaries
 from trialwise.analysis.elpd import elpd_by_subject
 from trialwise.inference import posteriors
-from trialwise.job import Job
 from trialwise.inference.agent import Agent
+from trialwise.job import Job
 
 job = Job()
 agent = Agent(job.settings.models[0], job.trials(job.wildcards.sample))

@@ -1,6 +1,6 @@
 from trialwise.inference import posteriors
-from trialwise.job import Job
 from trialwise.inference.agent import Agent
+from trialwise.job import Job
 from trialwise.theses.simulations import known_agents, pooling
 
 job = Job()

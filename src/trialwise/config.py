@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
@@ -16,17 +16,12 @@ from trialwise.core.registry import Registry
 from trialwise.core.settings import Exclusions
 from trialwise.core.task import Task
 from trialwise.errors import InputError
-from trialwise.inference.settings import Engine, Hierarchical, MaximumLikelihood, Regression
+from trialwise.inference.settings import Engine, Fit, Hierarchical, MaximumLikelihood
 from trialwise.readers.settings import Columns, Files
 from trialwise.report.settings import Report
 from trialwise.settings import Name, Settings
 from trialwise.simulation.settings import Calibration, ModelRecovery, Power, Recovery, Simulated
 from trialwise.theses.settings import check_thesis_simulations
-
-
-class Fit(NamedTuple):
-    model: Model
-    regression: Regression | None
 
 
 def require(names: Iterable[str], known: Iterable[str], where: str) -> None:
@@ -84,16 +79,20 @@ class Study(Settings):
     def models(self) -> dict[str, Model]:
         return catalogue(self.task, self._registry, self.families, self.ranges)
 
+    @property
+    def own_models(self) -> list[Model]:
+        """Those of the user's learners and families."""
+        own, task = self._registry.own, type(self.task)
+        return [
+            m for m in self.models.values() if m.learner in own or m.family in self.families or task in own
+        ]
+
     @cached_property
     def separate_models(self) -> list[Model]:
         """Those fitted by maximum likelihood."""
         if self.maximum_likelihood is None and self.fits:
             return []
-        own = [
-            m.family
-            for m in self.models.values()
-            if m.learner in self._registry.own or m.family in self.families
-        ]
+        own = [model.family for model in self.own_models]
         named = (self.maximum_likelihood or MaximumLikelihood()).models or [*self.task.usual_models, *own]
         return resolve([*named, "chance"], self.models)
 

@@ -13,8 +13,8 @@ from trialwise.analysis.groups import group_tests, measures
 from trialwise.analysis.learning import by_subject
 from trialwise.analysis.reliability import icc
 from trialwise.analysis.settings import Groups
-from trialwise.inference.separate import fit_model
 from trialwise.core.catalogue import catalogue
+from trialwise.inference.separate import fit_model
 
 
 def test_anova_against_statsmodels(rng):

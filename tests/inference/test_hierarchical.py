@@ -5,14 +5,14 @@ from helpers import cohort
 
 import trialwise
 from trialwise.analysis.summaries import population, subject_parameters
+from trialwise.core.catalogue import catalogue
+from trialwise.core.columns import trials_of
+from trialwise.inference.agent import Agent
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import phi_approx
 from trialwise.inference.settings import Regression, Sampler
-from trialwise.inference.agent import Agent
-from trialwise.core.catalogue import catalogue
-from trialwise.core.columns import trials_of
 
 MODEL = catalogue("wcst")["single_rate"]
 

@@ -7,15 +7,15 @@ from helpers import cohort, with_twins
 from scipy import stats
 from scipy.special import softmax
 
+from trialwise.core.catalogue import catalogue
+from trialwise.core.columns import trials_of
 from trialwise.inference import density
+from trialwise.inference.agent import Agent
 from trialwise.inference.engines import Run, nutpie
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
 from trialwise.inference.settings import Prior, Sampler
-from trialwise.inference.agent import Agent
-from trialwise.core.catalogue import catalogue
-from trialwise.core.columns import trials_of
 
 MODEL = catalogue("wcst")["single_rate"]
 

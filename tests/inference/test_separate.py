@@ -4,10 +4,10 @@ import pytest
 from helpers import cohort
 from scipy.special import logsumexp
 
-from trialwise.inference.separate import fit_model, fit_models
-from trialwise.inference.agent import Agent
 from trialwise.core.catalogue import catalogue, resolve
 from trialwise.core.nesting import contains
+from trialwise.inference.agent import Agent
+from trialwise.inference.separate import fit_model, fit_models
 
 WEATHER = catalogue("wpt")
 

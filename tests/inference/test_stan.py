@@ -10,13 +10,13 @@ from helpers import EVERY_PART, cohort, with_twins
 import trialwise
 from trialwise.analysis.summaries import population
 from trialwise.api import stan_program
+from trialwise.core.catalogue import catalogue
+from trialwise.core.columns import KEYS
+from trialwise.inference.agent import Agent
 from trialwise.inference.engines.stan import stan_data, stan_values
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Prior, Regression
-from trialwise.inference.agent import Agent
-from trialwise.core.catalogue import catalogue
 from trialwise.paths import ROOT
-from trialwise.core.columns import KEYS
 
 CASES = [
     (task, model)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from helpers import cohort
-
-from trialwise.inference.agent import Agent
-from trialwise.core.catalogue import catalogue, resolve
 from trialwise.models.compiled.kernels import learner_module
 from trialwise.models.declarations import Family
+
+from trialwise.core.catalogue import catalogue, resolve
 from trialwise.core.nesting import contains, duplicates, embed
+from trialwise.inference.agent import Agent
 
 WEATHER = catalogue("wpt")
 

@@ -6,11 +6,11 @@ from helpers import EVERY_PART, cohort, json_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
+from trialwise.models.compiled.memory import narrow, scratch
 
 import trialwise
-from trialwise.inference.agent import Agent
 from trialwise.core.catalogue import catalogue
-from trialwise.models.compiled.memory import narrow, scratch
+from trialwise.inference.agent import Agent
 
 MODELS = [("wcst", name) for name in catalogue("wcst") if name != "chance"] + [
     ("bandit", "dual_rate"),

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from helpers import cohort
 
+from trialwise.core.catalogue import catalogue, resolve
+from trialwise.inference.agent import Agent
 from trialwise.inference.flat import sample_flat
 from trialwise.inference.settings import Sampler
-from trialwise.inference.agent import Agent
-from trialwise.core.catalogue import catalogue, resolve
 from trialwise.simulation import calibration, summaries
 from trialwise.simulation.model_recovery import recover_models
 from trialwise.simulation.power import experiment

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import cohort
+from trialwise.tasks.designs import weather_prediction
 
 import trialwise
 from trialwise.errors import InputError
-from trialwise.tasks.designs import weather_prediction
 
 CARDS = """subject,key_colour,key_shape,key_number,correct_key,choice
 a,1,2,3,1,1

@@ -8,13 +8,16 @@ from pathlib import Path
 import yaml
 
 from trialwise.config import parse_config
-from trialwise.errors import InputError
-from trialwise.fingerprints import code_digest, data_digest, stan_digest
 from trialwise.core.catalogue import resolve
 from trialwise.core.nesting import contains
+from trialwise.core.plugins import source_files
+from trialwise.errors import InputError
+from trialwise.fingerprints import code_digest, data_digest, settings_digest, stan_digest
 from trialwise.paths import PACKAGE, ROOT
 from trialwise.seeds import derive
-from trialwise.tables import STAGES, tables_of
+from trialwise.tables import REPRODUCED, STAGES, tables_of
+from trialwise.upkeep.receipts import STAN_PROGRAM
+from trialwise.upkeep.removal import config_name
 
 # Not `configfile:`, which would merge the default studies into a user's own.
 defaults = {} if "studies" in config else yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -23,6 +26,11 @@ try:
 except InputError as error:
     sys.exit(str(error))
 STUDIES = CONFIG.studies
+# A config is known by its files. Studies that come from the command line belong to none.
+CONFIG_FILES = [ROOT / "config/config.yaml"] if defaults else workflow.configfiles
+CONFIG_NAME = None if "studies" in workflow.config_settings.config else config_name(CONFIG_FILES)
+# Filled by upkeep.smk.
+OUTDATED = set()
 # Declared for the record. Jobs run in the environment that runs Snakemake, so --use-conda is not needed.
 ENVIRONMENT = str(ROOT / "environment.yml")
 TEMPLATES = sorted(PACKAGE.glob("report/templates/*"))
@@ -55,19 +63,29 @@ def of_study(function):
 
 
 def settings(script, choose=lambda study, wildcards: {}, models=lambda study, wildcards: [], files=()):
-    """A job's settings, its seed, and a digest of the code behind it, including the learners of `models`."""
+    """A job's settings, its seed, and a digest of the code behind it, with its task and the learners of `models`."""
 
     def for_job(wildcards):
         study = STUDIES.get(wildcards.get("study"))
-        learners = {PACKAGE / f"models/learners/{model.learner}.py" for model in models(study, wildcards)}
+        kinds = [model.learner for model in models(study, wildcards)] + ([type(study.task)] if study else [])
+        sources = {file for kind in kinds for file in source_files(kind)}
         names = sorted((key, value) for key, value in wildcards.items() if key != "chunk")
-        return choose(study, wildcards) | {
+        chosen = choose(study, wildcards) | {
+            "task": study and study.task,
             "models": models(study, wildcards),
             "seed": derive(CONFIG.seed, script, names),
-            "code": code_digest(ROOT / f"scripts/{script}.py", *sorted(learners), *files),
+            "code": code_digest(ROOT / f"scripts/{script}.py", *sorted(sources), *files),
         }
+        return chosen | {"fingerprint": settings_digest(chosen)}
 
     return for_job
+
+
+def redo_outdated(wildcards):
+    """An input function, which is the one place to speak up before Snakemake decides what to run."""
+    if workflow.dag is not None:
+        workflow.dag.forcefiles.update(OUTDATED)
+    return []
 
 
 def thousands_of_trials(study):
@@ -151,9 +169,18 @@ def fitted_model(study, wildcards):
     return [study.fits[wildcards.model].model]
 
 
+def uses_stan(wildcards, fit):
+    return CONFIG.engine_of(wildcards.study, fit) == "stan"
+
+
+def stan_models(study, wildcards):
+    return [fit.model for name, fit in study.fits.items() if uses_stan(wildcards, name)]
+
+
 def stan_program(study, wildcards):
-    learner = fitted_model(study, wildcards)[0].learner
-    return f"results/_stan/{learner}" if CONFIG.engine_of(wildcards.study, wildcards.model) == "stan" else []
+    """One program holds all of a study's models. A change to another model is no reason to fit again."""
+    fitted_model(study, wildcards)
+    return ancient(f"results/{wildcards.study}/{STAN_PROGRAM}") if uses_stan(wildcards, wildcards.model) else []
 
 
 def fit_threads(study, wildcards):
@@ -161,7 +188,9 @@ def fit_threads(study, wildcards):
     fits = sum(len(other.fits) * len(other.hierarchical.samples) for other in STUDIES.values())
     cores = workflow.resource_settings.cores
     chains = study.hierarchical.sampler.chains
-    return chains if workflow.non_local_exec or not cores else max(1, min(chains, 2 * cores // fits))
+    # Inside a cluster job the executor is the local one again, and only the mode tells.
+    on_cluster = workflow.non_local_exec or workflow.remote_exec
+    return chains if on_cluster or not cores else max(1, min(chains, 2 * cores // fits))
 
 
 def sampling_effort(study, wildcards):

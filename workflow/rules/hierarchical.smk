@@ -2,13 +2,15 @@
 
 
 rule compile_stan:
-    """Build a learner's program once, for all studies."""
+    """Print the study's models as one Stan program, and build it."""
+    input:
+        **PREPARED,
     output:
-        executable="results/_stan/{learner}",
+        executable="results/{study}/" + STAN_PROGRAM,
     log:
-        "logs/_stan/{learner}.log",
+        "logs/{study}/compile_stan.log",
     benchmark:
-        "logs/_stan/{learner}.benchmark.tsv"
+        "logs/{study}/compile_stan.benchmark.tsv"
     priority: 10
     conda:
         ENVIRONMENT
@@ -16,7 +18,7 @@ rule compile_stan:
         mem_mb=scaled(4000),
         runtime=scaled(20),
     params:
-        settings=settings("compile_stan", lambda _, wildcards: {"sources": stan_digest(wildcards.learner)}),
+        settings=settings("compile_stan", lambda *_: {"stan": stan_digest()}, stan_models),
     script:
         "../../scripts/compile_stan.py"
 
@@ -46,6 +48,7 @@ rule fit:
                 "regression": study.fits[wildcards.model].regression,
                 "priors": study.hierarchical.priors,
                 "sampler": study.hierarchical.sampler,
+                "stan": uses_stan(wildcards, wildcards.model) and stan_digest(),
             },
             fitted_model,
         ),

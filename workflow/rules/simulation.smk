@@ -100,8 +100,9 @@ rule calibrate:
     params:
         settings=settings(
             "calibrate",
-            lambda study, _: {
+            lambda study, wildcards: {
                 "calibration": unchunked(study.calibration),
+                "stan": uses_stan(wildcards, wildcards.model) and stan_digest(),
                 "priors": study.hierarchical.priors,
             },
             fitted_model,

@@ -10,6 +10,7 @@ from statsmodels.stats.diagnostic import lilliefors
 from statsmodels.stats.multitest import multipletests
 
 from trialwise.analysis.settings import Groups
+from trialwise.analysis.ties import tied
 from trialwise.core.columns import NO_GROUP, SEQUENCE
 from trialwise.core.model import Model
 from trialwise.core.task import Task
@@ -55,7 +56,8 @@ def independent(first: pd.Series, second: pd.Series, alternative: str) -> dict:
     """Welch's t with Hedges' g, and the rank-sum test."""
     freedom = len(first) + len(second) - 2
     spread = np.sqrt(((len(first) - 1) * first.var() + (len(second) - 1) * second.var()) / freedom)
-    ranks = stats.mannwhitneyu(first, second, alternative=alternative)
+    both = tied(pd.concat([first, second])).to_numpy()
+    ranks = stats.mannwhitneyu(both[: len(first)], both[len(first) :], alternative=alternative)
     result = {"rank_p": ranks.pvalue, "rank_biserial": 2 * ranks.statistic / (len(first) * len(second)) - 1}
     if spread > 1e-12:
         result["effect_size"] = (first.mean() - second.mean()) / spread * (1 - 3 / (4 * freedom - 1))
@@ -65,7 +67,7 @@ def independent(first: pd.Series, second: pd.Series, alternative: str) -> dict:
 
 def paired(first: pd.Series, second: pd.Series, alternative: str) -> dict:
     """The paired t with Cohen's d_z, and the signed-rank test."""
-    change = first - second
+    change = tied(first - second, scale=max(first.abs().max(), second.abs().max()))
     if change.std() < 1e-12:
         return {}
     ranks = change[change != 0].abs().rank()
@@ -103,6 +105,16 @@ def contrasts(
             yield f"{measure} in {name}", "measures", {measure: own[measure], "zero": own[measure] * 0}
 
 
+def check_directions(settings: Groups, group: pd.Series, condition: pd.Series | None) -> None:
+    kinds = [set(group) - {NO_GROUP}, set() if condition is None else set(condition.dropna())]
+    for measure, (first, second) in settings.directions.items():
+        if first == second or not any({first, second} <= levels for levels in kinds):
+            raise InputError(
+                f"`groups.directions.{measure}` must name two of: {', '.join(sorted(set.union(*kinds)))}."
+                " Both must be groups, or both conditions."
+            )
+
+
 def group_tests(
     values: pd.DataFrame,
     group: pd.Series,
@@ -111,10 +123,7 @@ def group_tests(
     signed: Iterable[str] = (),
 ) -> pd.DataFrame:
     """Holm's correction runs over all tests of one kind. `signed` measures are also tested against zero."""
-    levels = {*group, *([] if condition is None else condition.dropna())}
-    for measure, named in settings.directions.items():
-        if not set(named) <= levels:
-            raise InputError(f"`groups.directions.{measure}` must name two of: {', '.join(sorted(levels))}.")
+    check_directions(settings, group, condition)
     rows = []
     for measure, kind, sides in contrasts(values, group, condition, signed):
         predicted = settings.directions.get(measure, ())

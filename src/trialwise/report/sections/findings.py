@@ -5,23 +5,29 @@ from collections.abc import Iterator
 import pandas as pd
 
 from trialwise.core.columns import EVERYONE
-from trialwise.report.blocks import Blocks, Points, interval, p_value
+from trialwise.report.blocks import Blocks, Points, interval, number, p_value
 from trialwise.report.results import Results
 
 MISFIT, LARGE_EVIDENCE_ERROR, LEVEL = 0.03, 0.1, 0.05
 
 
 def on_behaviour(results: Results) -> Iterator[str]:
-    included = results.included
+    included, meaning = results.included, results.task.accuracy_meaning(results.trials)
     yield (
         f"{len(included)} of {len(results['subjects'])} people are analysed, with"
         f" {included['scored_trials'].sum():,} scored trials."
     )
     for _, row in results.rows("learning_trends", test="accuracy against chance").iterrows():
         tested = f" ({p_value(row['p'])})" if pd.notna(row["p"]) else ""
-        yield (
-            f"Accuracy ({row['group']}) is {row['mean']:.1%}, where guessing gives {row['null']:.0%}{tested}."
+        if pd.isna(row["mean"]):
+            continue
+        form = ".1%" if meaning.startswith("the share") else ".3g"
+        guessing = (
+            ". What guessing would give cannot be known from these files"
+            if pd.isna(row["null"])
+            else f", where guessing gives {row['null']:{form}}{tested}"
         )
+        yield f"Accuracy ({row['group']}), {meaning}, is {row['mean']:{form}}{guessing}."
 
 
 def on_hierarchical_fits(results: Results) -> Iterator[str]:
@@ -32,7 +38,7 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
         yield (
             f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads"
             f" {second['model']} by {-second['elpd_diff']:.1f} in elpd (standard error"
-            f" {second['diff_se']:.1f}), which is"
+            f" {number(second['diff_se'], '.1f')}), which is"
             f" {'a clear margin' if clear else 'too little to tell them apart'}."
         )
     elif len(leaders) > 1:
@@ -68,8 +74,8 @@ def on_groups_and_covariates(results: Results) -> Iterator[str]:
             measure = results.measure_label(row["measure"])
             yield (
                 f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g}"
-                f" against {row['mean_second']:.3g} (effect size {row['effect_size']:.2f}; rank test,"
-                f" corrected {p_value(row['rank_p_holm'])})."
+                f" against {row['mean_second']:.3g} (effect size {number(row['effect_size'], '.2f')};"
+                f" rank test, corrected {p_value(row['rank_p_holm'])})."
             )
         if len(tests) and tests["rank_p_holm"].min() >= LEVEL:
             yield (
@@ -121,7 +127,7 @@ def doubts_about_fits(results: Results) -> Iterator[str]:
         yield f"LOO is unreliable (Pareto k above 0.7) for up to {share:.1%} of a model's trials."
     for model in results.leaders["model"][:1]:
         play = results.rows("free_play", sample=results.sample, model=model, x=0)
-        play = play[~play["statistic"].str.startswith("accuracy ")]
+        play = play[~play["statistic"].isin(list(results.task.curves))]
         off = play[
             ~play["observed"].between(play["q05"], play["q95"])
             & ((play["observed"] - play["mean"]).abs() > MISFIT)

@@ -9,7 +9,6 @@ from trialwise.report.blocks import Blocks, Table, Text
 from trialwise.report.results import Results
 from trialwise.simulation.settings import Simulated
 
-TASKS = {"wcst": "card-sorting", "wpt": "weather-prediction", "bandit": "bandit"}
 CRITERIA = {
     "log_evidence": "the integrated evidence",
     "laplace": "the Laplace approximation",
@@ -38,7 +37,7 @@ def on_data(results: Results) -> Iterator[str]:
             " subject."
         )
     yield (
-        f"We analysed {TASKS[study.task]} data from {len(results.included)} of {len(results['subjects'])}"
+        f"We analysed {study.task.title or study.task.name} data from {len(results.included)} of {len(results['subjects'])}"
         " people."
     )
     reasons = [
@@ -52,11 +51,7 @@ def on_data(results: Results) -> Iterator[str]:
         f"People were excluded if they {', or '.join(reasons)}. Missed responses entered no likelihood and"
         " changed no value."
     )
-    if study.task == "wcst":
-        yield (
-            "The rule used was decoded from the card and the key, and choices that matched no rule were"
-            " treated as misses."
-        )
+    yield from study.task.methods(results.trials)
 
 
 def on_separate_fits(results: Results) -> Iterator[str]:
@@ -85,7 +80,7 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
     ranges = {
         name: f"{name} ({low:g}, {high:g})"
         for fit in study.fits.values()
-        for name, (low, high) in fit.model.ranges.items()
+        for name, (low, high) in results.suited(fit.model).ranges.items()
     }
     yield (
         f"We fitted {', '.join(study.fits)} hierarchically. Subjects' parameters were normal on a probit"
@@ -107,6 +102,23 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
     )
 
 
+def mixed_versions(results: Results) -> Table:
+    """Empty unless a package changed between one result and another."""
+    rows = [
+        (name, environment["versions"][name], path.split("/", 2)[-1])
+        for name in PACKAGES
+        if " and " in results.record["versions"].get(name, "")
+        for environment in results.record["environments"]
+        for path in environment["results"]
+        if name in environment["versions"] and "/work/" not in path
+    ]
+    table = pd.DataFrame(rows, columns=["package", "version", "results"])
+    return Table(
+        table.groupby(["package", "version"], as_index=False).agg(", ".join),
+        "These results were made with different versions. Run with --forceall to make them all again.",
+    )
+
+
 def blocks(results: Results) -> Blocks:
     sentences = list(on_data(results))
     if "selection" in results:
@@ -120,13 +132,18 @@ def blocks(results: Results) -> Blocks:
         )
     yield Text(" ".join(sentences))
     record = results.record
-    facts = {"seed": results.config.seed, "code digest": record["code"], "input files": len(record["sha256"])}
+    facts = {
+        "seed": record["config"]["seed"],
+        "code digest": record["code"],
+        "input files": len(record["sha256"]),
+    }
     facts |= {name: record["versions"][name] for name in PACKAGES if name in record["versions"]}
     caption = (
-        "Provenance. provenance.json, beside this page, has every checksum and version, and the resolved"
-        " config."
+        "Provenance, with the versions that made the results. provenance.json, beside this page, has every"
+        " checksum and version, and the resolved config."
     )
     yield Table(pd.DataFrame({"item": list(facts), "value": list(map(str, facts.values()))}), caption)
+    yield mixed_versions(results)
     yield Table(
         pd.DataFrame(record["sha256"].items(), columns=["file", "sha256"]),
         "Input checksums.",

@@ -8,7 +8,6 @@ import pandas as pd
 from trialwise.analysis.settings import CRITERIA
 from trialwise.core.columns import EVERYONE
 from trialwise.core.nesting import duplicates
-from trialwise.models.declarations import WEATHER_TYPES
 from trialwise.report.blocks import Blocks, Figure, Points, Table
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, coloured, diagonal, dots, heatmap, legend, panels, wrap
@@ -28,7 +27,7 @@ def definitions(results: Results) -> Blocks:
         model.family: {
             "family": model.family,
             "free parameters": ", ".join(
-                f"{name} ({low:g}, {high:g})" for name, (low, high) in model.ranges.items()
+                f"{name} ({low:g}, {high:g})" for name, (low, high) in results.suited(model).ranges.items()
             ),
             "fixed": ", ".join(f"{name} = {value:g}" for name, value in model.fixed.items()) or None,
             "left out, as equal to": (
@@ -42,11 +41,8 @@ def definitions(results: Results) -> Blocks:
         "The families that were fitted to each sequence, with their ranges.",
         "ml_fits",
     )
-    if results.study.task == "wpt":
-        yield Table(
-            pd.DataFrame(WEATHER_TYPES.items(), columns=["type", "values are learnt for"]),
-            "The five types of each family.",
-        )
+    variants = {name: meaning for model in models for name, meaning in model.learner.variants.items()}
+    yield Table(pd.DataFrame(variants.items(), columns=["type", "meaning"]), "The types of a family.")
 
 
 def comparison(results: Results, number: int, title: str, table: pd.DataFrame) -> Figure:
