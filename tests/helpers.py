@@ -7,29 +7,37 @@ from collections import Counter
 
 import numpy as np
 import yaml
-from trialwise.models.declarations import LEARNERS, Family
 
 from trialwise.core.catalogue import catalogue
-from trialwise.inference.modes import Twins
+from trialwise.core.learner import Family, Parameter, declared
+from trialwise.core.registry import Registry
+from trialwise.inference.modes import Splits
 from trialwise.paths import ROOT
 from trialwise.simulation.cohort import simulate_cohort
 from trialwise.simulation.settings import Simulated
 from trialwise.storage import read_table
+from trialwise.tasks.weather.learners.cue import Cue
 
-EVERY_PART = Family(parameters=[name for name, p in LEARNERS["cue"].parameters.items() if not p.slots])
+EVERY_PART = Family(parameters=[name for name, p in declared(Cue, Parameter).items() if not p.sets])
 
 
 def json_lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+def task_of(name, **design):
+    return Registry().task(name)(design)
+
+
+def models_of(task, families={}, fit=""):
+    return catalogue(task_of(task), families=families, fit=fit)
+
+
 def cohort(task, model, rng, subjects=6, parameters={}, **settings):
     """Simulated trials and truth, without the detour through raw files."""
-    model = catalogue(task)[model] if isinstance(model, str) else model
+    model = models_of(task)[model] if isinstance(model, str) else model
     groups = {"simulated": {"subjects": subjects, "parameters": parameters}}
-    return simulate_cohort(
-        task, model, Simulated(**{"format": "simulated", "groups": groups} | settings), rng
-    )
+    return simulate_cohort(model, Simulated(**{"format": "simulated", "groups": groups} | settings), rng)
 
 
 class Project:
@@ -69,13 +77,13 @@ class Project:
         return read_table(self.folder / f"results/{study}/tables/{name}.csv")
 
 
-def with_twins(hierarchy, twin, rng):
-    """Gives these subjects, and no others, a second view that lies a little to one side of a random gate."""
+def with_splits(hierarchy, split, rng):
+    """Gives these subjects, and no others, a second part that lies a little to one side of a random gate."""
     guess, count = hierarchy.approximation, hierarchy.structure["group"].size
-    gate = rng.normal(0, 2, (len(twin), len(guess.mu)))
-    sites = {name: getattr(guess, name)[[*range(count), *twin]] for name in ("precision", "pull", "skew")}
+    gate = rng.normal(0, 2, (len(split), len(guess.mu)))
+    sites = {name: getattr(guess, name)[[*range(count), *split]] for name in ("precision", "pull", "skew")}
     sites["pull"][count:] += gate / 2
     hierarchy.set_coordinates(
-        guess._replace(**sites, twins=Twins(np.array(twin, int), gate, -gate @ guess.mu))
+        guess._replace(**sites, splits=Splits(np.array(split, int), gate, -gate @ guess.mu))
     )
     return hierarchy

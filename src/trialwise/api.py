@@ -66,8 +66,8 @@ type Named = str | type[Learner]
 def checked(task: str | type[Task] | Task, models: Sequence[Named] = (), **sections: Any) -> Study:
     """The classes among `task` and `models` act as plugins."""
     if isinstance(task, Task):
-        task, sections = type(task), {"design": task.stated.model_dump()} | sections
-    own = [given for given in [task, *models] if not isinstance(given, str)]
+        sections, task = {"design": task.stated.model_dump()} | sections, type(task)
+    own: list[Any] = [given for given in [task, *models] if not isinstance(given, str)]
     own += [learner.task for learner in own if isinstance(getattr(learner, "task", None), type)]
     own += sections.pop("plugins", [])
     study = {"task": getattr(task, "name", task), "data": {"format": "simulated"}, **sections}
@@ -83,7 +83,8 @@ def names_of(model: Named) -> list[str]:
 def name_of_one(model: Named) -> str:
     if len(names := names_of(model)) > 1:
         raise InputError(
-            f"That learner has several models ({', '.join(names)}). Name one, and pass the class as `plugins=[...]`."
+            f"That learner has several models ({', '.join(names)}). Name one, and pass the class as"
+            " `plugins=[...]`."
         )
     return names[0]
 

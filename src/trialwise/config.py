@@ -41,7 +41,7 @@ class Study(Settings):
     engine: Engine | None = None
     """Overrides the top-level engine."""
     design: dict[str, Any] = Field(default_factory=dict)
-    """What the experimenter set. Each task has its own keys, which are listed at the end of this page."""
+    """What the experimenter set. Each task's keys are listed at the end of this page."""
     exclusions: Exclusions = Exclusions()
     sample_size: int = Field(default=100, ge=2)
     """Of the `top` and `random` samples."""

@@ -11,7 +11,8 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 def check_name(name: str) -> str:
     if not re.fullmatch(NAME, name):
         raise ValueError(
-            f"'{name}' becomes a folder or file name, so it may hold only the letters A to Z, digits, _ and -."
+            f"'{name}' becomes a folder or file name, so it may hold only the letters A to Z, digits, _ and"
+            " -."
             " It must start with a letter or digit, and have at most 64 characters"
         )
     return name

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import models_of
 
 import trialwise
 from trialwise.analysis.checks import agreement, free_play
-from trialwise.core.catalogue import catalogue
 from trialwise.inference.agent import Agent
 
 
@@ -22,7 +22,7 @@ def test_ties_share_the_credit():
 
 def test_free_play_matches_the_true_agents_and_exposes_wrong_ones(rng):
     data = trialwise.simulate("wcst", "single_rate", subjects=40, parameters={"alpha": 0.8, "beta": 6})
-    agent = Agent(catalogue("wcst")["single_rate"], data.trials)
+    agent = Agent(models_of("wcst")["single_rate"], data.trials)
     true, guessing = (
         free_play(agent, np.tile(theta, (1, 1, 40, 1)), rng) for theta in ([0.8, 6.0], [0.8, 0.0])
     )

@@ -11,7 +11,7 @@ from trialwise.theses.navon import compress
 
 def test_reference_f_tests(shared, wolpe, rng):
     reference = pd.read_csv(shared / "reference/wolpe2022_f_tests.csv")
-    table = covariates(wolpe.subjects, [*reference["covariate"], "gender", "wcst_accuracy"])
+    table = covariates(wolpe.task, wolpe.subjects, [*reference["covariate"], "gender", "wcst_accuracy"])
     ranking = rank_covariates(table, table.pop("wcst_accuracy"), rng)
     np.testing.assert_allclose(ranking["f"][:-1], reference["f"], atol=1e-3)
     assert ranking["n"][:-1].tolist() == reference["n"].tolist()

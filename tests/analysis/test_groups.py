@@ -3,7 +3,7 @@ import gc
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cohort
+from helpers import cohort, models_of
 from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import AnovaRM, anova_lm
@@ -13,7 +13,6 @@ from trialwise.analysis.groups import group_tests, measures
 from trialwise.analysis.learning import by_subject
 from trialwise.analysis.reliability import icc
 from trialwise.analysis.settings import Groups
-from trialwise.core.catalogue import catalogue
 from trialwise.inference.separate import fit_model
 
 
@@ -59,10 +58,10 @@ def test_two_sessions_are_one_person_and_direction_is_only_as_stated(rng):
 
 def test_tests_reject_at_their_nominal_rate_when_groups_do_not_differ(rng):
     """One large simulated pool is fitted once. Each cohort is a fresh sample of it, split at random."""
-    model = catalogue("wpt")["pos_neg-t2"]
+    model = models_of("wpt")["pos_neg-t2"]
     trials, _ = cohort("wpt", model, rng, subjects=400, trials=90)
     trials["optimal"] = (trials["correct"].groupby(trials["pattern"]).transform("mean") > 1.5) + 1
-    values = measures(trials, model, fit_model(model, trials, None))[
+    values = measures(model.task, trials, model, fit_model(model, trials, None))[
         ["accuracy", "switch_rate", "alpha_pos", "beta"]
     ]
     blocks, tests, effects = by_subject(trials["reward"].astype(float), trials, 10), [], []

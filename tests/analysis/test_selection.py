@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import json_lines
+from helpers import json_lines, models_of
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -12,7 +12,7 @@ from scipy.stats import beta
 from trialwise.analysis import bms
 from trialwise.analysis.selection import select_models
 from trialwise.analysis.settings import CRITERIA, Selection
-from trialwise.core.catalogue import catalogue, resolve
+from trialwise.core.catalogue import resolve
 
 CASES = json_lines(Path(__file__).parents[1] / "data/bms_cases.jsonl")
 TOLERANCES = dict.fromkeys(["alpha", "free_energy", "bor", "exceedance_variational"], 1e-4)
@@ -55,13 +55,13 @@ def test_the_thesis_group_example():
 
 def select(gains, rng, **settings):
     models = resolve(
-        ["single", "pos", "pos_neg", "pos_2beta", "pos_ramp", "pos_neg_decay", "chance"], catalogue("wpt")
+        ["single", "pos", "pos_neg", "pos_2beta", "pos_ramp", "pos_neg_decay", "chance"], models_of("wpt")
     )
     subjects = pd.DataFrame(
         {"subject": list("abcdefghijklmnopqrst"), "included": True, "group": ["x", "y"] * 10}
     )
     rows = [
-        (who, m.name, gains.get(m.family, -30) + 9 * (m.type == 3) + rng.normal(0, 0.1))
+        (who, m.name, gains.get(m.family, -30) + 9 * (m.variant == "t3") + rng.normal(0, 0.1))
         for who in subjects["subject"]
         for m in models
     ]

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cohort
+from helpers import cohort, models_of
 
 import trialwise
 from trialwise.analysis.summaries import population, subject_parameters
-from trialwise.core.catalogue import catalogue
 from trialwise.core.columns import trials_of
 from trialwise.inference.agent import Agent
 from trialwise.inference.design import regressors, sequence_rows
@@ -14,7 +13,7 @@ from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import phi_approx
 from trialwise.inference.settings import Regression, Sampler
 
-MODEL = catalogue("wcst")["single_rate"]
+MODEL = models_of("wcst")["single_rate"]
 
 
 @pytest.mark.parametrize("name", ["psytoolkit_export", "three_action_top100", "three_action_random100"])

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from helpers import cohort, with_twins
+from helpers import cohort, models_of, with_splits
 from scipy import stats
 from scipy.special import softmax
 
-from trialwise.core.catalogue import catalogue
 from trialwise.core.columns import trials_of
 from trialwise.inference import density
 from trialwise.inference.agent import Agent
@@ -17,7 +16,7 @@ from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
 from trialwise.inference.settings import Prior, Sampler
 
-MODEL = catalogue("wcst")["single_rate"]
+MODEL = models_of("wcst")["single_rate"]
 
 
 def test_thinning_hides_no_divergence():
@@ -46,12 +45,12 @@ def test_longer_paths_leave_a_skewed_target_unbiased(stretch, rng):
 def test_any_coordinates_give_the_stated_posterior(refined, rng):
     data, _ = cohort("wcst", MODEL, rng, subjects=4, trials=60)
     hierarchy = Hierarchy(Agent(MODEL, data), priors={"all": Prior(mu_mean=0.3, sigma_sd=1.5)})
-    hierarchy = with_twins(hierarchy, [], rng)
+    hierarchy = with_splits(hierarchy, [], rng)
     if refined:
         hierarchy = hierarchy.refined(np.array([hierarchy.start(rng) for _ in range(30)]))
 
     def stated(point):
-        _, sigma, _, steps = density.compiled(density.place)(point, tuple(hierarchy.layout), 4)
+        _, sigma, _, steps = density.place(point, tuple(hierarchy.layout), 4)
         return np.concatenate([point[:2], sigma.ravel(), steps[3].ravel()])
 
     offsets = []
@@ -100,10 +99,10 @@ def alpha_by_quadrature(agent, sequence, posterior):
     return np.reshape(means, posterior["mu"].shape[:2])
 
 
-def test_a_second_view_leaves_the_posterior_as_it_is(rng):
+def test_a_second_part_leaves_the_posterior_as_it_is(rng):
     spread = {"alpha": {"uniform": [0.05, 0.95]}, "beta": {"uniform": [1, 8]}}
     agent = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=20, trials=60, parameters=spread)[0])
-    posterior = fit(with_twins(Hierarchy(agent), [2, 7], rng), Sampler(draws=500), rng, retry=False)[
+    posterior = fit(with_splits(Hierarchy(agent), [2, 7], rng), Sampler(draws=500), rng, retry=False)[
         "posterior"
     ]
     for sequence in (2, 7):
@@ -119,7 +118,7 @@ def test_a_real_subject_with_two_modes_visits_both_in_their_proportion(wolpe, rn
     posterior = fit(hierarchy, Sampler(chains=2, draws=400), rng, retry=False)["posterior"]
     alpha = posterior["theta"].values[..., 0]
     torn = np.minimum((alpha < 0.1).mean(axis=(0, 1)), (alpha > 0.6).mean(axis=(0, 1))).argmax()
-    assert torn in hierarchy.layout.twin
+    assert torn in hierarchy.layout.split
     assert (np.abs(np.diff(alpha[..., torn])) > 0.5).sum(axis=1).min() > 20
     errors = alpha[..., torn] - alpha_by_quadrature(agent, torn, posterior)
     assert abs(errors.mean()) < 4 * array_stats.mcse(errors)

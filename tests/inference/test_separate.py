@@ -1,15 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cohort
+from helpers import cohort, models_of
 from scipy.special import logsumexp
 
-from trialwise.core.catalogue import catalogue, resolve
+from trialwise.core.catalogue import resolve
 from trialwise.core.nesting import contains
 from trialwise.inference.agent import Agent
 from trialwise.inference.separate import fit_model, fit_models
 
-WEATHER = catalogue("wpt")
+WEATHER = models_of("wpt")
 
 
 def test_reference_optima_and_evidence(shared, parkinson, rng):
@@ -23,7 +23,7 @@ def test_reference_optima_and_evidence(shared, parkinson, rng):
 
 
 def test_a_nested_model_never_fits_better(rng):
-    models = [model for model in WEATHER.values() if model.type in (4, None)]
+    models = [model for model in WEATHER.values() if model.variant == "t4" or not model.ranges]
     trials, _ = cohort(
         "wpt", "single-t4", rng, subjects=8, trials=40, parameters={"beta": {"uniform": [0, 3]}}
     )
@@ -34,7 +34,7 @@ def test_a_nested_model_never_fits_better(rng):
 
 
 def test_criteria_against_a_grid_and_their_definitions(rng):
-    model = catalogue("wcst")["single_rate"]
+    model = models_of("wcst")["single_rate"]
     trials, truth = cohort("wcst", model, rng, subjects=3, trials=1500, parameters={"alpha": 0.4, "beta": 4})
     fits, axis = fit_model(model, trials, rng), (np.arange(200) + 0.5) / 200
     grid = np.stack(np.meshgrid(axis, 10 * axis), axis=-1).reshape(-1, 1, 2).repeat(3, axis=1)

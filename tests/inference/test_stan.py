@@ -1,36 +1,41 @@
-"""Each learner exists in Python and in Stan. These tests hold the two equal."""
+"""The hierarchy is written in Python and in Stan. These tests hold the two equal, around every learner."""
 
 from functools import cache
 
 import cmdstanpy
 import numpy as np
 import pytest
-from helpers import EVERY_PART, cohort, with_twins
+from helpers import EVERY_PART, cohort, models_of, with_splits
 
 import trialwise
 from trialwise.analysis.summaries import population
-from trialwise.api import stan_program
-from trialwise.core.catalogue import catalogue
-from trialwise.core.columns import KEYS
+from trialwise.core.registry import Registry
 from trialwise.inference.agent import Agent
+from trialwise.inference.engines import cmdstan
 from trialwise.inference.engines.stan import stan_data, stan_values
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Prior, Regression
-from trialwise.paths import ROOT
+from trialwise.tasks.cards.decoding import KEYS
 
-CASES = [
-    (task, model)
-    for task in ("wcst", "bandit", "wpt")
-    for model in catalogue(task, {"full": EVERY_PART} if task == "wpt" else {}, hierarchical=True).values()
-    if model.ranges and (ROOT / f"stan/{model.learner}.stan").exists()
-]
+
+def largest_models(task):
+    """Of each learner. The weather's has five variants, of which these differ most."""
+    models = models_of(task, {"full": EVERY_PART} if task == "wpt" else {}, "hierarchical").values()
+    ordered = sorted(
+        (m for m in models if m.ranges and m.variant in (None, "t2", "t3")), key=lambda m: len(m.ranges)
+    )
+    return list({(model.learner, model.variant): model for model in ordered}.values())
+
+
+CASES = [(task, model) for task in Registry().tasks for model in largest_models(task)]
+CASES.append(("wcst", models_of("wcst")["single_rate"]))
 
 
 @cache
 def awkward_data(task):
     """Uneven lengths, misses, two sessions, and cards that match on several dimensions."""
     rng = np.random.default_rng(0)
-    trials, truth = cohort(task, next(iter(catalogue(task))), rng, subjects=7, trials=20, missed=0.2)
+    trials, truth = cohort(task, next(iter(models_of(task))), rng, subjects=7, trials=20, missed=0.2)
     if task == "wcst":
         trials[KEYS] = rng.integers(1, 5, (len(trials), 3))
         trials["choice"] = trials[KEYS[0]].where(trials["scored"])
@@ -42,15 +47,24 @@ def awkward_data(task):
     )
 
 
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    source = cmdstan.source_of(Agent(model, awkward_data(task)[0]) for task, model in CASES)
+    unoptimised = {"CXXFLAGS_PROGRAM": "-O0"}
+    return cmdstanpy.CmdStanModel(
+        exe_file=cmdstan.build(source, tmp_path_factory.mktemp("stan") / "all", unoptimised)
+    )
+
+
 @pytest.mark.parametrize(("task", "model"), CASES, ids=[f"{task}-{model.name}" for task, model in CASES])
-def test_density_and_gradient_are_equal(task, model, rng):
+def test_density_and_gradient_are_equal(task, model, program, rng):
     trials, subjects = awkward_data(task)
     regression = Regression(model=model.name, covariates=["age", "group", "condition"], sigma_by_group=True)
     hierarchy = Hierarchy(
         Agent(model, trials), subjects, regression, {"all": Prior(mu_mean=-0.3, sigma_sd=1.5)}
     )
-    hierarchy = with_twins(hierarchy, [] if model.name == "single_rate" else [1, 5], rng)
-    program, ours = cmdstanpy.CmdStanModel(exe_file=stan_program(model.learner)), hierarchy.log_density()
+    hierarchy = with_splits(hierarchy, [] if model.name == "single_rate" else [1, 5], rng)
+    ours = hierarchy.log_density()
     offsets = []
     for point in rng.normal(0, 0.4, (2, hierarchy.size)):
         theirs = program.log_prob(

@@ -6,7 +6,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from trialwise.tasks.columns import groups_of, trials_of
 
 import trialwise
 from trialwise.analysis.association import covariates
@@ -14,6 +13,7 @@ from trialwise.analysis.groups import group_tests, measures
 from trialwise.analysis.learning import learning
 from trialwise.analysis.ranking import rank_covariates
 from trialwise.analysis.settings import Groups
+from trialwise.core.columns import groups_of, trials_of
 from trialwise.report.aggregates import aggregate
 from trialwise.report.pages import write_summary
 from trialwise.report.results import Results

@@ -3,9 +3,9 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cohort
+from helpers import cohort, models_of
 
-from trialwise.core.catalogue import catalogue, resolve
+from trialwise.core.catalogue import resolve
 from trialwise.inference.agent import Agent
 from trialwise.inference.flat import sample_flat
 from trialwise.inference.settings import Sampler
@@ -15,7 +15,7 @@ from trialwise.simulation.power import experiment
 from trialwise.simulation.recovery import recover_hierarchical
 from trialwise.simulation.settings import Power, Recovery
 
-MODEL = catalogue("wcst")["single_rate"]
+MODEL = models_of("wcst")["single_rate"]
 
 
 def calibrated(rng, replicates):
@@ -50,7 +50,7 @@ def test_recovery_tells_long_designs_from_short_ones(trials, poor, rng):
 
 
 def test_distinct_models_are_recovered(rng):
-    models = resolve(["single_rate", "attention", "chance"], catalogue("wcst"))
+    models = resolve(["single_rate", "attention", "chance"], models_of("wcst"))
     picks = recover_models(models, cohort("wcst", MODEL, rng, subjects=20, trials=200)[0], None, rng)
     table = summaries.model_recovery(picks)["model_recovery"].query("criterion == 'log_evidence'")
     np.testing.assert_allclose(table.groupby("true")["confusion"].sum(), 1)

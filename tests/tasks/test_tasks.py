@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cohort
-from trialwise.tasks.designs import weather_prediction
+from helpers import cohort, task_of
 
 import trialwise
 from trialwise.errors import InputError
+from trialwise.simulation.settings import Simulated
 
 CARDS = """subject,key_colour,key_shape,key_number,correct_key,choice
 a,1,2,3,1,1
@@ -83,6 +83,9 @@ def test_samples(wolpe):
 
 
 def test_the_simulated_weather_design_follows_the_real_one(parkinson, rng):
+    def weather_prediction(trials, rng):
+        return task_of("wpt").schedule(Simulated(format="simulated", trials=trials), rng)
+
     ours, real = weather_prediction(200, rng), parkinson.trials
     assert len(weather_prediction(90, rng)) == 90
     np.testing.assert_allclose(ours.groupby("pattern").size(), real.groupby("pattern").size() / 48, atol=0.5)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import cohort, json_lines
+from helpers import cohort, json_lines, task_of
 
 from trialwise.cli.check import check_config
 from trialwise.cli.propose import propose
@@ -51,7 +51,7 @@ def test_bad_evidence(text, message, tmp_path):
     ("task", "model"), [("wcst", "single_rate"), ("wpt", "pos-t2"), ("bandit", "single_rate")]
 )
 def test_a_proposed_config_passes_the_check(task, model, tmp_path, rng, capsys):
-    write_raw(*cohort(task, model, rng), tmp_path / "my: data.zip", rng)
+    write_raw(task_of(task), *cohort(task, model, rng), tmp_path / "my: data.zip", rng)
     (tmp_path / "config.yaml").write_text(text := propose(str(tmp_path / "my: data.zip"), "nutpie"))
     assert yaml.safe_load(text)["studies"]["study"]["task"] == task
     assert check_config(tmp_path / "config.yaml")

@@ -207,7 +207,7 @@ def test_a_changed_learner_refits_its_models_and_a_changed_figure_none(again, tm
     with (again.root / "src/trialwise/report/style.py").open("a") as file:
         file.write("# changed\n")
     assert not FITS & set(again.run("--dry-run"))
-    with (again.root / "src/trialwise/models/learners/attention.py").open("a") as file:
+    with (again.root / "src/trialwise/tasks/cards/learners/attention.py").open("a") as file:
         file.write("# changed\n")
     jobs = again.run("--dry-run")
     assert (jobs["fit"], "fit_family" in jobs) == (1, False)

@@ -180,7 +180,9 @@ def stan_models(study, wildcards):
 def stan_program(study, wildcards):
     """One program holds all of a study's models. A change to another model is no reason to fit again."""
     fitted_model(study, wildcards)
-    return ancient(f"results/{wildcards.study}/{STAN_PROGRAM}") if uses_stan(wildcards, wildcards.model) else []
+    return (
+        ancient(f"results/{wildcards.study}/{STAN_PROGRAM}") if uses_stan(wildcards, wildcards.model) else []
+    )
 
 
 def fit_threads(study, wildcards):

@@ -24,7 +24,8 @@ rule provenance:
             "provenance",
             lambda study, wildcards: {
                 "config": CONFIG.model_dump(
-                    mode="json", include={"seed": True, "engine": True, "plugins": True, "studies": {wildcards.study}}
+                    mode="json",
+                    include={"seed": True, "engine": True, "plugins": True, "studies": {wildcards.study}},
                 ),
                 "data": files_of(study, wildcards),
                 "everything": code_digest(*PACKAGE.rglob("*.py"), *ROOT.glob("stan/include/*.stan")),

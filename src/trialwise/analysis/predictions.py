@@ -13,7 +13,7 @@ SIDE = 40
 
 
 def predicted_accuracy(agent: Agent, trace: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
-    """Observed accuracy by scored trial, beside the model's one-step-ahead expectation where the task knows it."""
+    """Observed accuracy by scored trial, beside the model's expectation where the task knows it."""
     trials, probabilities = agent.trials, trace.filter(regex=r"^probability_\d").to_numpy()
     observed, expected = agent.model.task.accurate(trials), agent.model.task.expected(trials)
     sources = {"observed": observed}

@@ -115,7 +115,7 @@ def log_sum_exp(values: list[Value]) -> Value:
 
 def softmax(logits: list[Value]) -> list[Value]:
     terms = graph.softmax_terms(logits)[0]
-    weights = [Node("weight", w, x) if isinstance(x, Node) else w for w, x in zip(terms, logits, strict=True)]
+    weights = [Node("weight", w, x) if isinstance(w, Node) else w for w, x in zip(terms, logits, strict=True)]
     share = divide(1.0, graph.total(weights))
     return [multiply(weight, share) for weight in weights]
 
@@ -140,7 +140,7 @@ def matmul(left: Any, right: Any) -> Traced:
     shape = (np.zeros(left.shape) @ np.zeros(right.shape)).shape  # NumPy names a mismatch
     rows, columns = left if left.ndim > 1 else left[None], right if right.ndim > 1 else right[:, None]
     product = np.sum(rows[..., None] * columns[..., None, :, :], axis=-2).reshape(shape)
-    return product != 0 if left.truths and right.truths else product
+    return lift(product != 0 if left.truths and right.truths else product)
 
 
 def select(condition: Any, yes: Any, no: Any) -> Traced:
@@ -246,8 +246,8 @@ SUMMARIES: dict[Callable, Callable] = {
     np.argmin: partial(first_best, beats=less),
     special.logsumexp: log_sum_exp,
 }
-MOVES = [np.roll, np.tile, np.repeat, np.diag, np.broadcast_to, np.copy]
-JOINS = [np.concatenate, np.stack, np.vstack, np.hstack, np.column_stack]
+MOVES: list[Callable] = [np.roll, np.tile, np.repeat, np.diag, np.broadcast_to, np.copy]
+JOINS: list[Callable] = [np.concatenate, np.stack, np.vstack, np.hstack, np.column_stack]
 
 FUNCTIONS.update(
     {function: each(rule, truths=True) for function, rule in TESTS.items()}

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,11 +18,11 @@ class Node:
     """An operation on other nodes and constants.
 
     Besides those in `KNOWN` there are `where`; the inputs `parameter`, `field` and `state`; `load`, which
-    reads a table at an address; and `weight`, a term of a softmax, with the logit that it is the exponential of.
+    reads a table at an address; and `weight`, a term of a softmax, with the logit behind it.
     """
 
     __slots__ = ("__weakref__", "args", "name", "op")
-    made: "WeakValueDictionary[tuple, Node]" = WeakValueDictionary()
+    made: ClassVar["WeakValueDictionary[tuple, Node]"] = WeakValueDictionary()
     op: str
     args: tuple
     name: Any

@@ -1,7 +1,7 @@
 """While a learner is traced, the names in its modules refer to stand-ins.
 
-NumPy asks a traced array what `np.exp` of it is, but not what `np.array([a, b])`, `TABLE[choice]`, `max(a, b)`
-or SciPy's `softmax` are. So `np`, such tables and such functions are replaced for that moment.
+NumPy asks a traced array what `np.exp` of it is, but not what `np.array([a, b])`, `TABLE[choice]`,
+`max(a, b)` or SciPy's `softmax` are. So `np`, such tables and such functions are replaced for that moment.
 """
 
 import builtins
@@ -122,7 +122,7 @@ def bindings(kinds: Iterable[type]) -> list[tuple[Any, str, Any]]:
             continue
         seen.add(item)
         space, names = item.__globals__, sorted(names_in(item.__code__))
-        own = [
+        own: list[tuple] = [
             (space, name, space.get(name, builtins)) for name in names if name in space or name in BUILTINS
         ]
         own += [(cell, "cell_contents", cell.cell_contents) for cell in item.__closure__ or ()]

@@ -96,7 +96,7 @@ def log() -> str:
 
 
 def table_access(name: str) -> str:
-    """`load` or `store` at an address for each sequence. Where all agree, as in one person's fit, it is quick."""
+    """`load` or `store` at an address for each sequence. It is quick where all agree."""
     code, storing = Code(), name == "store"
     at = code(f"fptosi {REAL} %address to <{WIDTH} x i32>")
     first = code(

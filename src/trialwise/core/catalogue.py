@@ -86,7 +86,7 @@ def catalogue(
     ranges: Mapping[str, Range] = {},
     fit: str = "",
 ) -> dict[str, Model]:
-    """Every model that a study can name. The user's own may replace a built-in one that is not a usual one."""
+    """Every model that a study can name. The user's own may replace any built-in one but the usual ones."""
     registry = registry or Registry()
     learners, found, own = registry.learners(task), {}, set()
     stated = [(k, name, family) for k in learners for name, family in families_of(k).items()]

@@ -26,7 +26,7 @@ def built_in() -> list[Any]:
 
 def tasks_of(learner: type[Learner]) -> list[str]:
     stated = learner.task if isinstance(learner.task, tuple | list) else [learner.task]
-    return [getattr(task, "name", task) for task in stated]
+    return [task if isinstance(task, str) else task.name for task in stated]
 
 
 def classes_in(plugin: Any) -> list[Any]:

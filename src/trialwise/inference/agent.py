@@ -26,7 +26,9 @@ CHECKED_TRIALS = 40
 def in_blocks(array: np.ndarray) -> np.ndarray:
     """Folds the first axis into blocks of `WIDTH`, which go last. The final block repeats its last item."""
     padded = np.concatenate([array, np.repeat(array[-1:], -len(array) % WIDTH, axis=0)])
-    return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, WIDTH, *array.shape[1:]), 1, -1))
+    return np.ascontiguousarray(
+        np.moveaxis(padded.reshape(len(padded) // WIDTH, WIDTH, *array.shape[1:]), 1, -1)
+    )
 
 
 @lru_cache(64)
@@ -40,12 +42,12 @@ def places(sets: tuple[int, ...], sequences: int) -> tuple[np.ndarray, int]:
 def columns_of(inputs: Inputs, fields: list[Any], rng: np.random.Generator | None = None) -> np.ndarray:
     """Trials x fields."""
     count = len(inputs.values["choice"])
-    values = inputs.values | {RESTART: inputs.restarts}
+    values: dict[str, Any] = inputs.values | {RESTART: inputs.restarts}
     table = np.empty((count, len(fields)))
     for k, (name, i) in enumerate(fields):
         table[:, k] = (
             rng.random(count) if rng and name == LUCK else np.reshape(values[name], (count, -1))[:, i]
-        )  # type: ignore[arg-type]
+        )
     return table
 
 
@@ -118,8 +120,10 @@ class Agent:
         fast = self.kernel("value")(self.data, self.block_lengths, self.runs(theta[None])[0])[0][0, 0]
         if not np.isnan(fast) and not np.isclose(fast, self.as_written(0, theta).sum(), 1e-6, 1e-6):
             raise LearnerError(
-                f"{self.model.learner.__name__} gives another likelihood when it is compiled. Set all its state"
-                " in `start`, keep it in numbers and arrays on `self`, and use nothing that changes elsewhere."
+                f"{self.model.learner.__name__} gives another likelihood when it is compiled. Set all its"
+                " state"
+                " in `start`, keep it in numbers and arrays on `self`, and use nothing that changes"
+                " elsewhere."
             )
 
     def runs(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

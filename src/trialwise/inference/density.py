@@ -1,4 +1,4 @@
-"""The hierarchical posterior's log density and gradient. A test holds it equal to `stan/include/hierarchy.stan`.
+"""The hierarchical posterior's log density and gradient. A test holds it equal to `hierarchy.stan`.
 
 A point holds `mu`, `raw_sigma`, `gamma` and `u`, in Stan's order. Each subject is one *part* of the density,
 which takes the subject's `u` to their parameters. A subject whose posterior has two modes is *split* into two

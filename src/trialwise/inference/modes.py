@@ -45,7 +45,7 @@ class Splits(NamedTuple):
 def find_splits(
     agent: Agent, subject: np.ndarray, mu: np.ndarray, sigma: np.ndarray
 ) -> tuple[Splits, np.ndarray]:
-    """Climbs from many starts, and looks for valleys between summits. Also returns the two summits of each."""
+    """Climbs from many starts, and looks for valleys between summits. Also gives the summits."""
     model, shape = agent.model, (STARTS, subject.max() + 1, len(mu))
 
     def height(z: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ class Columns(Settings):
     """The column that holds each thing. Letter case is ignored, and usual names are found unaided."""
 
     model_config = ConfigDict(extra="allow")  # a plugin's task has roles of its own
-    __pydantic_extra__: dict[str, str | list[str]]
+    __pydantic_extra__: dict[str, str | list[str]] = Field(init=False)
 
     subject: str | None = None
     """Without it, each file is one subject, named after the file."""

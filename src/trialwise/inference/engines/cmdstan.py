@@ -37,7 +37,7 @@ def function_of(agent: Agent) -> str:
 
 def source_of(agents: Iterable[Agent]) -> str:
     """One program for them all, since building takes as long for one model as for ten."""
-    return stan.file({agent.model.name: function_of(agent) for agent in agents})
+    return stan.file([(agent.model.name, function_of(agent)) for agent in agents])
 
 
 def build(source: str, executable: Path, options: dict[str, Any] = BUILD_OPTIONS) -> Path:

@@ -37,7 +37,8 @@ def on_data(results: Results) -> Iterator[str]:
             " subject."
         )
     yield (
-        f"We analysed {study.task.title or study.task.name} data from {len(results.included)} of {len(results['subjects'])}"
+        f"We analysed {study.task.title or study.task.name} data from {len(results.included)} of"
+        f" {len(results['subjects'])}"
         " people."
     )
     reasons = [

@@ -54,7 +54,7 @@ def order_of_rules(trials: pd.DataFrame) -> dict[str, np.ndarray]:
 class Examiner(World):
     def start(self, design: Any) -> None:
         self.needed, self.in_a_row = design.switch_after, design.in_a_row
-        self.rule = self.right = 0
+        self.rule, self.right = np.zeros(()), np.zeros(())
 
     def after_choice(self, trial: Any) -> dict[str, Any]:
         if not self.needed:

@@ -26,7 +26,7 @@ class CardsDesign(Settings):
     """The `design` of card sorting."""
 
     switch_after: int | None = Field(default=None, ge=0)
-    """The number of right answers that changes the rule, or 0 for a fixed schedule. Found in the data by default."""
+    """How many right answers change the rule, or 0 for a fixed schedule. Found in the data by default."""
     right_answers: Literal["in a row", "in all"] = "in a row"
     """How `switch_after` is counted."""
 
@@ -134,7 +134,10 @@ class Cards(Task):
         )
         if "switch_after" in trials:
             count, kind = trials[["switch_after", "right_answers"]].iloc[0]
-            yield f"The rule changed after {count} right answers {kind}, and simulated agents earned their own changes."
+            yield (
+                f"The rule changed after {count} right answers {kind}, and simulated agents earned their"
+                " own changes."
+            )
         else:
             yield "Simulated agents met the rule changes on the trials where the people did."
 

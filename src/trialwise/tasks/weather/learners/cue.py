@@ -14,7 +14,7 @@ def by_pattern(parameters: str) -> Family:
 
 
 class Cue(Learner):
-    """Values of the two answers for sets of cues. The sets on screen vote, and each learns from its own error."""
+    """Values of the two answers for sets of cues. Those on screen vote, and each has its own error."""
 
     task = "wpt"
     alpha = share("learning rate", sets=("alpha_pos", "alpha_neg"))

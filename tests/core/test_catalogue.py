@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
-from helpers import cohort
-from trialwise.models.compiled.kernels import learner_module
-from trialwise.models.declarations import Family
+from helpers import cohort, models_of
 
-from trialwise.core.catalogue import catalogue, resolve
+from trialwise import Family
+from trialwise.core.catalogue import resolve
 from trialwise.core.nesting import contains, duplicates, embed
 from trialwise.inference.agent import Agent
 
-WEATHER = catalogue("wpt")
+WEATHER = {model.name: model for model in resolve(["all"], models_of("wpt"))}
 
 
 def test_there_are_85_weather_models_and_chance():
@@ -17,13 +16,6 @@ def test_there_are_85_weather_models_and_chance():
         *(f"pos-t{t}" for t in range(1, 6)),
         "neg-t2",
     ]
-
-
-@pytest.mark.parametrize(
-    "model", [*catalogue("wcst").values(), WEATHER["pos-t1"]], ids=lambda model: model.name
-)
-def test_learners_take_their_slots_in_the_declared_order(model):
-    assert list(learner_module(model.learner).Slots._fields) == model.slots
 
 
 def test_what_extends_what():
@@ -42,7 +34,7 @@ def test_what_extends_what():
 
 def test_a_nested_model_is_reproduced_by_the_larger_one(rng):
     trials, _ = cohort("wpt", "single-t2", rng)
-    models = [model for model in WEATHER.values() if model.type == 2]
+    models = [model for model in WEATHER.values() if model.variant == "t2"]
     for small in models:
         theta = small.low + small.width * rng.random((6, len(small.ranges)))
         for large in (large for large in models if contains(large, small)):
@@ -59,7 +51,7 @@ def test_equal_models_are_known_in_any_family():
     }
     copies = {
         name: original
-        for name, original in duplicates(catalogue("wpt", own).values()).items()
+        for name, original in duplicates(models_of("wpt", own).values()).items()
         if name.endswith("t1")
     }
     assert copies == {
@@ -79,4 +71,4 @@ def test_equal_models_are_known_in_any_family():
 )
 def test_impossible_families_are_refused(family, message):
     with pytest.raises(ValueError, match=message):
-        catalogue("wpt", {"mine": family})
+        models_of("wpt", {"mine": family})

@@ -1,29 +1,26 @@
-import numba
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EVERY_PART, cohort, json_lines
+from helpers import EVERY_PART, cohort, json_lines, models_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
-from trialwise.models.compiled.memory import narrow, scratch
 
 import trialwise
-from trialwise.core.catalogue import catalogue
 from trialwise.inference.agent import Agent
 
-MODELS = [("wcst", name) for name in catalogue("wcst") if name != "chance"] + [
+MODELS = [("wcst", name) for name in models_of("wcst") if name != "chance"] + [
     ("bandit", "dual_rate"),
     ("wpt", "full-t2"),
 ]
 
 
 def model_of(task, name):
-    return catalogue(task, {"full": EVERY_PART} if task == "wpt" else {}, hierarchical=True)[name]
+    return models_of(task, {"full": EVERY_PART} if task == "wpt" else {}, fit="hierarchical")[name]
 
 
 def check_case(task, trials, case):
-    model = catalogue(task)[case["model"]]
+    model = models_of(task)[case["model"]]
     own = trials[(trials["subject"] == case["subject"]) & (trials["session"] == str(case.get("session", 1)))]
     agent = Agent(model, own)
     theta = np.array([[case["parameters"][name] for name in model.parameters]])
@@ -61,7 +58,7 @@ def test_gradient_trace_and_pointwise_agree_with_the_likelihood(task, name, rng)
     agent, theta = Agent(model, trials), truth[model.parameters].to_numpy()
     total, steps = agent.log_likelihood(theta), 1e-6 * np.eye(theta.shape[1])[:, None]
     differences = (agent.log_likelihood(theta + steps) - agent.log_likelihood(theta - steps)).T / 2e-6
-    np.testing.assert_allclose(agent.gradient(theta), differences, rtol=1e-5, atol=1e-5)
+    np.testing.assert_allclose(agent.with_gradient(theta)[1], differences, rtol=1e-5, atol=1e-5)
     np.testing.assert_allclose(agent.pointwise(theta).sum(axis=0), total, atol=1e-9)
     np.testing.assert_allclose(
         [agent.only(i).log_likelihood(theta[[i]])[0] for i in range(5)], total, atol=1e-9
@@ -82,19 +79,10 @@ def test_bandit_equals_a_plain_loop(moves, alpha, beta):
         expected += np.log(softmax(beta * q)[choice - 1])
         q[choice - 1] += alpha * (reward - q[choice - 1])
     trials = pd.DataFrame(moves, columns=["choice", "reward"]).assign(
-        subject="a", session="1", scored=True, payoff_1=1, payoff_2=1, payoff_3=1
+        subject="a", session="1", scored=True, options=3
     )
-    agent = Agent(catalogue("bandit")["single_rate"], trials)
+    agent = Agent(models_of("bandit")["single_rate"], trials)
     assert agent.log_likelihood(np.array([[alpha, beta]]))[0] == pytest.approx(expected, abs=1e-8, rel=1e-11)
-
-
-def test_a_narrowed_state_cannot_lose_a_derivative():
-    def forget():
-        state = scratch(2, 2)
-        narrow(state, 0, 0.0)[0] = state[1]
-
-    with pytest.raises(TypeError, match="narrowed"):
-        numba.njit(forget)()
 
 
 def test_optional_weather_parts_follow_their_equations():
