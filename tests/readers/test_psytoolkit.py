@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import cohort
-from trialwise.simulation.psytoolkit_export import psytoolkit_export
 
 import trialwise
 from trialwise.errors import InputError
+from trialwise.tasks.cards.export import psytoolkit_export
 
 
 @pytest.fixture
