@@ -27,6 +27,9 @@ def levels_of(field: Category, given: pd.Series, stated: list[str] | None = None
         return found
     if len(found) < field.levels and set(found) <= set(counted := [str(i + 1) for i in range(field.levels)]):
         return counted
+    shares = given[given != ""].value_counts(normalize=True)[: field.levels]
+    if len(found) > field.levels and not stated and shares.sum() > 0.9:
+        return distinct(shares.index.to_series())  # the rarer labels are then reported with their rows
     if len(found) != field.levels:
         raise InputError(
             f"`columns.{field.name}` should hold {field.levels} labels, but holds {', '.join(found[:8])}."

@@ -30,6 +30,7 @@ def simulate_cohort(
     )
     missed = rng.random((len(truth), settings.trials)) < settings.missed
     missed[missed.all(axis=1), 0] = False
+    missed &= all(getattr(field, "no_response", None) is None for field in model.task.timeline)
     trials["scored"] = ~missed.ravel()
     played = Agent(model, trials).play(theta, rng).set_axis(trials.index[trials["scored"]])
     # A missed trial has no choice and no outcome, and shows the stimuli that were planned for it.

@@ -5,13 +5,13 @@ import pandas as pd
 
 from trialwise import limits
 from trialwise.core.decoding import levels_of, require
+from trialwise.core.feedback import Feedback, expected_rewards, feedback
 from trialwise.core.responses import answers, distinct, evident_rewards, numbered
 from trialwise.core.timeline import Category
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.readers.values import label_list, labels, numbers
-from trialwise.tasks.bandit.rewards import Feedback, feedback
 
 
 def find_arms(given: pd.Series) -> list[str]:
@@ -46,25 +46,6 @@ def question_arms(table: pd.DataFrame, trials: pd.DataFrame, arms: list[str], fi
             " 0 and from 1. Code them alike, or confirm the arms with `options`."
         )
         findings.add("error", "unclear arms", message)
-
-
-def expected_rewards(table: pd.DataFrame, paid: Feedback, data: Files, findings: Findings) -> pd.DataFrame:
-    """From `columns.payoffs`, which hold amounts, chances or percentages."""
-    roles = [f"payoffs{k}" for k in range(len(data.columns.payoffs or []))]
-    given = pd.DataFrame({role: numbers(table, role, "A payoff", data, findings) for role in roles})
-    require(table, paid.reward.notna() & given.isna().any(axis=1), "payoff for some arm", findings)
-    values, points = given.stack().dropna(), paid.reward if paid.points is None else paid.points
-    if paid.graded:
-        chances = values.between(0, 1).all() and points.max() - points.min() > 2
-        return given * paid.reward[paid.reward > 0].mean() if chances else given.apply(paid.scaled)
-    if values.isin(points.dropna().unique()).all():
-        return given.apply(paid.scaled)
-    if not values.between(0, 100).all():
-        raise InputError(
-            "`columns.payoffs` should hold each arm's chance of reward or the amount that it pays, but runs"
-            f" from {values.min():g} to {values.max():g}. Check that these are the right columns."
-        )
-    return given / (100 if values.max() > 1 else 1)
 
 
 def schedule(

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from trialwise.core import payouts
 from trialwise.core.columns import runs_of
 from trialwise.core.task import Curve, Task, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.settings import Probability, Settings
-from trialwise.tasks.bandit import decoding, payouts
+from trialwise.tasks.bandit import decoding
 
 AROUND_REVERSAL = range(-5, 15)
 
@@ -46,7 +47,7 @@ class Bandit(Task):
     )
     world = Arms
     design_section = BanditDesign
-    usual_models = ("single_rate", "dual_rate")
+    usual_models = ("single_rate", "dual_rate", "dual_sticky", "double_update")
     optional_roles = ("context", "loss", "other_reward", "best", "payoffs")
     curves: ClassVar = {"accuracy around a reversal": Curve("trials since the best arm changed")}
 

@@ -7,7 +7,12 @@ from trialwise.tasks.bandit.parameters import BETA
 
 
 class Delta(Learner):
-    """The delta rule: the chosen arm's value moves towards its reward, and choices follow a softmax."""
+    """The delta rule: the chosen arm's value moves towards its reward, and choices follow a softmax.
+
+    P = (1 - lapse) * softmax(beta * Q + stay * [previous choice]) + lapse / K      Q starts at 1/K
+    chosen arm:  Q += (alpha_pos if r > Q else alpha_neg) * (r - Q)
+    other arms:  Q += alpha_unchosen * (r_other - Q), then Q += forget * (1/K - Q)
+    """
 
     task = "bandit"
     alpha = share("learning rate", sets=("alpha_pos", "alpha_neg"))

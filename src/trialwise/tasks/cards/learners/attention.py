@@ -8,7 +8,12 @@ from trialwise.tasks.cards.parameters import TwoRates, by_rule
 
 
 class Attention(TwoRates):
-    """Attention to the three dimensions, shifted by feedback (Bishara et al. 2010)."""
+    """Attention to the three dimensions, shifted by feedback (Bishara et al. 2010).
+
+    P(rule) = a^consistency, scaled to sum to 1      the attention a starts at 1/3
+    s = a on the dimensions that the feedback supports, scaled to sum to 1
+    a = 0.9997 * (a + (alpha_pos if right else alpha_neg) * (s - a)) + 0.0001
+    """
 
     consistency = Parameter(0, 5, "decision consistency", limits=(0, 20))
     families: ClassVar = {"attention": "alpha_pos alpha_neg consistency"}

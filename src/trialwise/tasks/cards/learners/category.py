@@ -11,7 +11,13 @@ def fade_and_learn(values: Any, used: Any, retain: Any, rate: Any, outcome: Any)
 
 
 class Category(TwoRates):
-    """Fading values of the sorting rules and, in parallel, of the response keys (Steinke et al. 2020)."""
+    """Fading values of the sorting rules and, in parallel, of the response keys (Steinke et al. 2020).
+
+    P(key) = softmax(beta * (mean C of the rules that it matches + S))      C and S start at 0
+    C *= retain;  then for each rule matched:  C += alpha * (2r - 1 - C)
+    S *= response_retain;  then for the key:  S += response_alpha * (2r - 1 - S)
+    each rate is the _pos one after a right answer, and the _neg one after a wrong one
+    """
 
     retain = share("share of a rule's value kept per trial")
     beta = BETA

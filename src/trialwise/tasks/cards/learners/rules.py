@@ -8,7 +8,11 @@ from trialwise.tasks.cards.parameters import BETA, TwoRates, by_rule
 
 
 class Rules(TwoRates):
-    """The delta rule over the three sorting rules. A softmax picks a rule, and the rule picks the key."""
+    """The delta rule over the three sorting rules. A softmax picks a rule, and the rule picks the key.
+
+    P(rule) = softmax(beta * (Q + bias))      Q starts at 1/3
+    each rule that the key matches:  Q += (alpha_pos if right else alpha_neg) * (r - Q)
+    """
 
     beta = BETA
     bias_colour = Parameter(-1, 1, "preference for sorting by colour", limits=(-1, 1))

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from trialwise.core.learner import Family, Learner, Parameter, Range, Switch, share
-from trialwise.tasks.weather.sets import subsets_shown
+from trialwise.tasks.weather.sets import TYPES, subsets_shown
 
 WIDEST = (0, 100)
 
@@ -14,7 +14,13 @@ def by_pattern(parameters: str) -> Family:
 
 
 class Cue(Learner):
-    """Values of the two answers for sets of cues. Those on screen vote, and each has its own error."""
+    """Values of the two answers for sets of cues. Those on screen vote, and each has its own error.
+
+    V = mean of Q over the active sets      Q starts at q0; R is 1 if right, and -1 if wrong
+    P = softmax((beta_pos if V > 0 else beta_neg) * (1 + ramp * t) * V + repeat * [previous answer])
+    each active set:  Q[chosen] += (alpha_pos if right else alpha_neg) * exp(-decay * t) * w * (R - Q)
+    w is 1, or 1 over the number of active sets where they share the learning rate
+    """
 
     task = "wpt"
     alpha = share("learning rate", sets=("alpha_pos", "alpha_neg"))
@@ -34,13 +40,7 @@ class Cue(Learner):
     memory_retain = share("share of the forgetting system's value kept per trial")
     memory_weight = share("weight of the forgetting system")
     previous = Switch(("trial", "pattern"), affects="repeat")
-    variants: ClassVar = {
-        "t1": "values for every subset of the cues shown",
-        "t2": "values for every subset of the cues shown, which share the learning rate",
-        "t3": "values for the whole pattern",
-        "t4": "values for each cue shown",
-        "t5": "values for each cue shown, which share the learning rate",
-    }
+    variants = TYPES
     families: ClassVar = {
         "single": "alpha beta",
         "neg": "alpha_neg beta",

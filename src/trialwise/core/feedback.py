@@ -6,6 +6,7 @@ import pandas as pd
 
 from trialwise.core.decoding import require
 from trialwise.core.responses import evident_rewards, points_of, rewards
+from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.readers.values import labels, numbers, parse_numbers
@@ -51,3 +52,28 @@ def feedback(table: pd.DataFrame, answered: pd.Series, data: Files, findings: Fi
         require(table, answered & (given == ""), "feedback", findings)
     found = Feedback(1.0 * (points > 0).where(points.notna()).astype(float), points, points.nunique() > 2)
     return found._replace(reward=found.scaled(points)) if points.nunique() > 1 else found
+
+
+def expected_rewards(table: pd.DataFrame, paid: Feedback, data: Files, findings: Findings) -> pd.DataFrame:
+    """From `columns.payoffs`, which hold amounts, chances or percentages."""
+    roles = [f"payoffs{k}" for k in range(len(data.columns.payoffs or []))]
+    given = pd.DataFrame({role: numbers(table, role, "A payoff", data, findings) for role in roles})
+    require(table, paid.reward.notna() & given.isna().any(axis=1), "payoff for some arm", findings)
+    values, points = given.stack().dropna(), paid.reward if paid.points is None else paid.points
+    if paid.graded:
+        chances = values.between(0, 1).all() and points.max() - points.min() > 2
+        return given * paid.reward[paid.reward > 0].mean() if chances else given.apply(paid.scaled)
+    if values.isin(points.dropna().unique()).all():
+        return given.apply(paid.scaled)
+    if not values.between(0, 100).all():
+        raise InputError(
+            "`columns.payoffs` should hold each arm's chance of reward or the amount that it pays, but runs"
+            f" from {values.min():g} to {values.max():g}. Check that these are the right columns."
+        )
+    return given / (100 if values.max() > 1 else 1)
+
+
+def amounts(table: pd.DataFrame, answered: pd.Series, data: Files, findings: Findings) -> pd.DataFrame:
+    """`points` and `reward`, for a task whose feedback is always an amount."""
+    points = points_of(table, answered, data, findings)
+    return pd.DataFrame({"reward": Feedback(points, points).scaled(points), "points": points})
