@@ -33,6 +33,11 @@ def models_of(task, families={}, fit=""):
     return catalogue(task_of(task), families=families, fit=fit)
 
 
+def own_model(learner):
+    models = catalogue(task_of(learner.task), Registry([learner]))
+    return next(model for model in models.values() if model.learner is learner)
+
+
 def cohort(task, model, rng, subjects=6, parameters={}, **settings):
     """Simulated trials and truth, without the detour through raw files."""
     model = models_of(task)[model] if isinstance(model, str) else model

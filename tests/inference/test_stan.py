@@ -1,14 +1,17 @@
 """The hierarchy is written in Python and in Stan. These tests hold the two equal, around every learner."""
 
 from functools import cache
+from pathlib import Path
 
 import cmdstanpy
 import numpy as np
 import pytest
-from helpers import EVERY_PART, cohort, models_of, with_splits
+from helpers import EVERY_PART, cohort, models_of, own_model, with_splits
+from random_learners import random_learner
 
 import trialwise
 from trialwise.analysis.summaries import population
+from trialwise.core.learner import Family
 from trialwise.core.registry import Registry
 from trialwise.inference.agent import Agent
 from trialwise.inference.engines import cmdstan
@@ -29,6 +32,8 @@ def largest_models(task):
 
 CASES = [(task, model) for task in Registry().tasks for model in largest_models(task)]
 CASES.append(("wcst", models_of("wcst")["single_rate"]))
+CASES += [("bandit", own_model(random_learner(seed))) for seed in range(5)]
+UNOPTIMISED = {"CXXFLAGS_PROGRAM": "-O0"}
 
 
 @cache
@@ -50,9 +55,8 @@ def awkward_data(task):
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     source = cmdstan.source_of(Agent(model, awkward_data(task)[0]) for task, model in CASES)
-    unoptimised = {"CXXFLAGS_PROGRAM": "-O0"}
     return cmdstanpy.CmdStanModel(
-        exe_file=cmdstan.build(source, tmp_path_factory.mktemp("stan") / "all", unoptimised)
+        exe_file=cmdstan.build(source, tmp_path_factory.mktemp("stan") / "all", UNOPTIMISED)
     )
 
 
@@ -74,6 +78,18 @@ def test_density_and_gradient_are_equal(task, model, program, rng):
         np.testing.assert_allclose(gradient, theirs[1:], rtol=1e-7, atol=1e-7)
         offsets.append(value - theirs[0])
     np.testing.assert_allclose(offsets, 0, atol=1e-7)
+
+
+def test_the_kernel_equals_a_learner_written_by_hand_in_stan(tmp_path, rng):
+    names = ["alpha_pos", "alpha_neg", "beta", "stay", "lapse", "alpha_unchosen", "forget"]
+    model = models_of("bandit", {"whole": Family(parameters=names)})["whole"]
+    trials, truth = cohort("bandit", model, rng, subjects=1, trials=80, missed=0)
+    source = Path(__file__).with_name("oracle.stan").read_text()
+    oracle = cmdstanpy.CmdStanModel(exe_file=cmdstan.build(source, tmp_path / "oracle", UNOPTIMISED))
+    given = {"T": 80, "K": 3, "choice": list(trials["choice"]), "reward": list(trials["reward"])}
+    theirs = oracle.log_prob(truth[names].iloc[0].to_dict(), given, sig_figs=17).to_numpy()[0]
+    value, gradient = Agent(model, trials).with_gradient(truth[names].to_numpy())
+    np.testing.assert_allclose([*value, *gradient[0]], theirs, rtol=1e-9)
 
 
 def test_both_engines_give_the_same_posterior():

@@ -37,6 +37,5 @@ def simulate_cohort(
     names = [field.name for field in model.task.timeline]
     outcomes = [f.name for f in model.task.timeline[names.index("choice") :] if not f.hidden]
     whole = played.combine_first(trials.drop(columns=outcomes, errors="ignore"))
-    return whole[played.columns].convert_dtypes(
-        convert_string=False, convert_boolean=False, convert_floating=False
-    ), truth
+    counts = dict.fromkeys(played.select_dtypes("integer"), "Int64")
+    return whole[played.columns].astype(counts), truth
