@@ -9,5 +9,6 @@ model = selected_model(job.read("steps"), job.settings.models) if job.settings.m
 values = measures(job.settings.task, trials, model, job.read("fits") if model else None)
 condition = trials.groupby(SEQUENCE)["condition"].first() if "condition" in trials else None
 labelled = (values if condition is None else values.join(condition)).reset_index().join(group, on="subject")
-tests = group_tests(values, group, condition, job.settings.groups, model.learner.signed if model else ())
+signed = model.learner.signed if model else ()
+tests = group_tests(values, group, condition, job.settings.groups, signed, job.settings.interval)
 job.write({"sequence_measures": labelled, "group_tests": tests})

@@ -141,7 +141,8 @@ class Study(Settings):
         require(self.hierarchical.priors, ["all", *parameters], "hierarchical.priors")
         require(self.hierarchical.engines, self.fits, "hierarchical.engines")
         products = ["*".join(pair) for model in self.models.values() for pair in model.learner.products]
-        measures = ["accuracy", *self.task.measure_names, "likelihood_per_trial", *parameters, *products]
+        behaviour = ["accuracy", "win_stay", "lose_shift", "rt", *self.task.measure_names]
+        measures = [*behaviour, "likelihood_per_trial", *parameters, *products]
         require(self.groups.directions, dict.fromkeys(measures), "groups.directions")
         for role in getattr(self.data, "columns", Columns()).model_extra or {}:
             if role not in roles_of(self.task):

@@ -21,6 +21,9 @@ def check_name(name: str) -> str:
 Name = Annotated[str, AfterValidator(check_name)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
+INTERVAL = 0.95
+"""The share that an interval holds, unless `report.interval` says otherwise."""
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)

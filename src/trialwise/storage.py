@@ -12,6 +12,8 @@ TEXT = [
     "session",
     "group",
     "condition",
+    "cohort",
+    "minus",
     "choice_label",
     "sample",
     "model",

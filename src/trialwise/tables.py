@@ -10,6 +10,9 @@ STAGES = {
         "exclusions",
         "demographics",
         "learning_curves",
+        "condition_curves",
+        "task_curves",
+        "block_chance",
         "learning_trends",
         "learning_anova",
         "block_pairs",
@@ -21,7 +24,7 @@ STAGES = {
     "ml_fits": ["ml_fits", "likelihood_ratios", "likelihood_ratio_counts", "nested_shifts"],
     "select_models": ["selection", "selection_steps", "selection_groups", "model_probabilities"],
     "check_selected": ["selected_regressors", "predicted_accuracy", "likelihood_surface"],
-    "compare_fits": ["population", "population_draws", "subject_parameters", "fits", "model_comparison"],
+    "compare_fits": ["population", "population_draws", "subject_parameters", "fits", "model_comparison", "cohort_posteriors", "cohort_draws"],
     "join_checks": ["agreement", "free_play", "example_trace"],
     "relate_parameters": ["parameter_correlations", "gam", "gam_effects"],
     "recovery": ["recovery", "recovery_points", "recovery_tradeoffs"],
@@ -64,4 +67,5 @@ def tables_of(study: Study) -> list[str]:
         "thesis_simulations": study.thesis_simulations,
         "reproduction": study.report.reproduces,
     }
-    return [name for stage, names in STAGES.items() if wanted.get(stage, True) for name in names]
+    staged = [name for stage, names in STAGES.items() if wanted.get(stage, True) for name in names]
+    return [*staged, *study.task.score_tables]

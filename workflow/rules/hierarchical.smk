@@ -63,6 +63,7 @@ rule summarise_fit:
         posterior=POSTERIOR,
     output:
         **per_fit("population", "population_draws", "subject_parameters", "fits", "elpd"),
+        **per_fit("cohort_posteriors", "cohort_draws"),
     log:
         "logs/{study}/summarise_fit/{sample}/{model}.log",
     benchmark:
@@ -73,7 +74,7 @@ rule summarise_fit:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(10, 0.05),
     params:
-        settings=settings("summarise_fit", models=fitted_model),
+        settings=settings("summarise_fit", lambda study, wildcards: {"regression": study.fits[wildcards.model].regression, "interval": study.report.interval}, fitted_model),
     script:
         "../../scripts/summarise_fit.py"
 
@@ -108,6 +109,7 @@ rule compare_fits:
             name: every_fit(name)
             for name in ("population", "population_draws", "subject_parameters", "fits", "elpd")
         },
+        **{name: every_fit(name) for name in ("cohort_posteriors", "cohort_draws")},
     output:
         **tables("compare_fits"),
     log:

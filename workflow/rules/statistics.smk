@@ -1,28 +1,36 @@
 # Behaviour, groups and covariates.
 
 
-rule behaviour:
-    """Who took part, and how they learnt."""
-    input:
-        **PREPARED,
-    output:
-        **tables("behaviour"),
-    log:
-        "logs/{study}/behaviour.log",
-    benchmark:
-        "logs/{study}/behaviour.benchmark.tsv"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=scaled(1000, 2),
-        runtime=scaled(10, 0.02),
-    params:
-        settings=settings(
-            "behaviour",
-            lambda study, _: {"block": study.groups.block, "samples": study.hierarchical.samples},
-        ),
-    script:
-        "../../scripts/behaviour.py"
+# A rule for each task, since a task may have score tables of its own.
+for name, scores in {study.task_name: study.task.score_tables for study in STUDIES.values()}.items():
+
+    rule:
+        """Who took part, how they learnt, and the task's own scores."""
+        name:
+            "behaviour_" + re.sub(r"\W", "_", name)
+        input:
+            **PREPARED,
+        output:
+            **tables("behaviour"),
+            **{score: table(score) for score in scores},
+        log:
+            "logs/{study}/behaviour.log",
+        benchmark:
+            "logs/{study}/behaviour.benchmark.tsv"
+        wildcard_constraints:
+            study="|".join(re.escape(key) for key, study in STUDIES.items() if study.task_name == name),
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=scaled(1000, 2),
+            runtime=scaled(10, 0.02),
+        params:
+            settings=settings(
+                "behaviour",
+                lambda study, _: {"block": study.groups.block, "samples": study.hierarchical.samples, "interval": study.report.interval},
+            ),
+        script:
+            "../../scripts/behaviour.py"
 
 
 rule group_tests:
@@ -43,7 +51,7 @@ rule group_tests:
         runtime=scaled(10, 0.02),
     params:
         settings=settings(
-            "group_tests", lambda study, _: {"groups": study.groups}, lambda study, _: study.separate_models
+            "group_tests", lambda study, _: {"groups": study.groups, "interval": study.report.interval}, lambda study, _: study.separate_models
         ),
     script:
         "../../scripts/group_tests.py"

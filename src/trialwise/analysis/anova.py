@@ -5,6 +5,9 @@ import pandas as pd
 from scipy.linalg import helmert
 from scipy.stats import f
 
+from trialwise.analysis.effects import eta2_interval
+from trialwise.settings import INTERVAL
+
 
 def effect(
     name: str, squares: float, freedom: float, error: float, error_freedom: float, epsilon: float
@@ -21,7 +24,12 @@ def effect(
     }
 
 
-def anova(scores: pd.DataFrame, group: pd.Series) -> list[dict]:
+def with_interval(row: dict, level: float) -> dict:
+    low, high = eta2_interval(row["f"], row["epsilon"] * row["df1"], row["epsilon"] * row["df2"], level)
+    return row | {"eta2_low": low, "eta2_high": high}
+
+
+def anova(scores: pd.DataFrame, group: pd.Series, level: float = INTERVAL) -> list[dict]:
     """`scores` is subjects x blocks. Type III sums of squares, with the Greenhouse-Geisser correction."""
     count, blocks, sizes = len(scores), scores.shape[1], group.value_counts()
     if blocks < 2 or count <= len(sizes):
@@ -40,4 +48,4 @@ def anova(scores: pd.DataFrame, group: pd.Series) -> list[dict]:
             effect("group", between[0], len(sizes) - 1, np.sum(residuals[:, 0] ** 2), freedom, 1.0)
         )
         effects.append(effect("block x group", between[1:].sum(), (len(sizes) - 1) * (blocks - 1), *within))
-    return effects
+    return [with_interval(row, level) for row in effects]

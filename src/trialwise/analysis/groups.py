@@ -1,46 +1,61 @@
 """Tests between groups, between conditions and between measures. The subject is always the unit."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from statsmodels.stats.diagnostic import lilliefors
-from statsmodels.stats.multitest import multipletests
 
+from trialwise.analysis.effects import FLAT, TESTED, holm, one_sample, two_samples
 from trialwise.analysis.settings import Groups
 from trialwise.analysis.ties import tied
-from trialwise.core.columns import NO_GROUP, SEQUENCE
+from trialwise.core.columns import NO_GROUP, SEQUENCE, cohort_name
 from trialwise.core.model import Model
 from trialwise.core.task import Task
 from trialwise.errors import InputError
+from trialwise.settings import INTERVAL
 
 FEWEST = 3
+PAIRED = ("conditions", "measures")
 COLUMNS = [
-    "measure",
-    "kind",
-    "first",
-    "second",
-    "n_first",
-    "n_second",
-    "mean_first",
-    "mean_second",
-    "alternative",
+    *("measure", "kind", "first", "second", "n_first", "n_second", "mean_first", "mean_second"),
+    *("sd_first", "sd_second", "alternative", "normality_p"),
+    *("t_p" if name == "p" else name for name in TESTED),
+    *("rank_statistic", "rank_biserial", "rank_p"),
 ]
-COLUMNS += ["normality_p", "effect_size", "t_p", "rank_biserial", "rank_p"]
+
+
+class Contrast(NamedTuple):
+    measure: str
+    kind: str
+    sides: dict[str, pd.Series]
+    levels: tuple[str, ...] = ()
+    """The groups or conditions behind the two sides, by which a direction may be stated."""
+
+
+def behaviour(task: Task, trials: pd.DataFrame) -> pd.DataFrame:
+    """A row per sequence. A measure that nobody has is left out."""
+    scored, keys = trials[trials["scored"]], [trials[name] for name in SEQUENCE]
+    stayed, won = task.stayed(scored), task.won(scored).astype(bool)
+    by_trial = {"win_stay": stayed.where(won), "lose_shift": 1 - stayed.mask(won)}
+    if "rt" in trials:
+        by_trial["rt"] = trials["rt"].where(task.responded(trials))
+    table = task.accurate(trials).groupby(keys).mean().to_frame("accuracy")
+    more = pd.DataFrame(by_trial, trials.index).groupby(keys).mean()
+    return table.join(table[[]].assign(**task.measures(trials)).join(more).dropna(axis=1, how="all"))
 
 
 def measures(
     task: Task, trials: pd.DataFrame, model: Model | None, fits: pd.DataFrame | None
 ) -> pd.DataFrame:
     """A row per sequence: its behaviour, and its estimates under `model`."""
-    sequence = [trials[name] for name in SEQUENCE]
-    table = (
-        task.accurate(trials).groupby(sequence).mean().to_frame("accuracy").assign(**task.measures(trials))
-    )
+    table = behaviour(task, trials)
     if model is not None and fits is not None:
         own = fits[fits["model"] == model.name].set_index(SEQUENCE)
+        table = table.drop(columns=model.parameters, errors="ignore")
         table = table.join(own[["likelihood_per_trial", *model.parameters]])
         for first, second in model.learner.products:
             if {first, second} <= set(model.parameters):
@@ -49,60 +64,83 @@ def measures(
 
 
 def normality(*samples: pd.Series) -> float:
-    return min((lilliefors(x)[1] for x in samples if len(x) >= 4 and x.std() > 1e-12), default=np.nan)
+    return min((lilliefors(x)[1] for x in samples if len(x) >= 4 and x.std() > FLAT), default=np.nan)
 
 
-def independent(first: pd.Series, second: pd.Series, alternative: str) -> dict:
+def independent(first: pd.Series, second: pd.Series, alternative: str, level: float = INTERVAL) -> dict:
     """Welch's t with Hedges' g, and the rank-sum test."""
-    freedom = len(first) + len(second) - 2
-    spread = np.sqrt(((len(first) - 1) * first.var() + (len(second) - 1) * second.var()) / freedom)
     both = tied(pd.concat([first, second])).to_numpy()
     ranks = stats.mannwhitneyu(both[: len(first)], both[len(first) :], alternative=alternative)
-    result = {"rank_p": ranks.pvalue, "rank_biserial": 2 * ranks.statistic / (len(first) * len(second)) - 1}
-    if spread > 1e-12:
-        result["effect_size"] = (first.mean() - second.mean()) / spread * (1 - 3 / (4 * freedom - 1))
-        result["t_p"] = stats.ttest_ind(first, second, equal_var=False, alternative=alternative).pvalue
-    return result | {"normality_p": normality(first, second)}
+    test = two_samples(first, second, level, alternative == "greater")
+    return test | {
+        "t_p": test.get("p", np.nan),
+        "normality_p": normality(first, second),
+        "rank_statistic": ranks.statistic,
+        "rank_biserial": 2 * ranks.statistic / (len(first) * len(second)) - 1,
+        "rank_p": ranks.pvalue,
+    }
 
 
-def paired(first: pd.Series, second: pd.Series, alternative: str) -> dict:
+def paired(first: pd.Series, second: pd.Series, alternative: str, level: float = INTERVAL) -> dict:
     """The paired t with Cohen's d_z, and the signed-rank test."""
     change = tied(first - second, scale=max(first.abs().max(), second.abs().max()))
-    if change.std() < 1e-12:
-        return {}
+    test = one_sample(change, level, alternative == "greater")
+    if "p" not in test:
+        return test
     ranks = change[change != 0].abs().rank()
-    return {
+    return test | {
+        "t_p": test["p"],
         "normality_p": normality(change),
-        "effect_size": change.mean() / change.std(),
-        "t_p": stats.ttest_1samp(change, 0, alternative=alternative).pvalue,
+        "rank_statistic": ranks[change[ranks.index] > 0].sum(),
         "rank_biserial": (ranks * np.sign(change)).sum() / ranks.sum(),
         "rank_p": stats.wilcoxon(change, alternative=alternative).pvalue,
     }
 
 
+def within_conditions(measure: str, overall: dict[str, pd.Series], wide: pd.DataFrame) -> Iterator[Contrast]:
+    """`overall` has each group's people, and `wide` is people x conditions."""
+    for levels in combinations(wide, 2):
+        yield Contrast(measure, "conditions", dict(wide[list(levels)].dropna().items()), levels)
+    own = {name: wide.reindex(people.index).dropna(axis=1, how="all") for name, people in overall.items()}
+    for pair, condition in product(combinations(overall, 2), wide):
+        # Controls often have no condition, and then stand whole against each one of the patients'.
+        sides = {
+            cohort_name(name, condition if condition in own[name] else None): (
+                own[name].get(condition, overall[name]).dropna()
+            )
+            for name in pair
+            if condition in own[name] or own[name].empty
+        }
+        if len(sides) == 2 and set(sides) != set(pair):
+            yield Contrast(measure, "groups by condition", sides, pair)
+    for pair, (first, second) in product(combinations(overall, 2), combinations(wide, 2)):
+        change = wide[first] - wide[second]
+        sides = {
+            cohort_name(name, f"{first} minus {second}"): change.reindex(overall[name].index).dropna()
+            for name in pair
+        }
+        yield Contrast(measure, "interaction", sides)
+
+
 def contrasts(
     values: pd.DataFrame, group: pd.Series, condition: pd.Series | None, signed: Iterable[str]
-) -> Iterator[tuple[str, str, dict]]:
-    """Each measure, the kind of comparison, and the two sides by name."""
+) -> Iterator[Contrast]:
     people = values.groupby("subject").mean()
     cohorts = {name: own for name, own in people.groupby(group) if name != NO_GROUP}
     for measure in values:
+        overall = {name: own[measure].dropna() for name, own in cohorts.items()}
         for pair in combinations(cohorts, 2):
-            yield measure, "groups", {name: cohorts[name][measure].dropna() for name in pair}
+            yield Contrast(measure, "groups", {name: overall[name] for name in pair}, pair)
         if condition is not None:
-            wide = (
-                values[measure]
-                .groupby([values.index.get_level_values("subject"), condition.reindex(values.index)])
-                .mean()
-                .unstack()
-            )
-            for pair in combinations(wide, 2):
-                yield measure, "conditions", dict(wide[list(pair)].dropna().items())
+            keys = [values.index.get_level_values("subject"), condition.reindex(values.index)]
+            yield from within_conditions(measure, overall, values[measure].groupby(keys).mean().unstack())
     for name, own in cohorts.items():
         for pair in combinations(own.filter(like="*"), 2):
-            yield f"{' against '.join(pair)} in {name}", "measures", dict(own[list(pair)].items())
-        for measure in own.filter(list(signed)):
-            yield f"{measure} in {name}", "measures", {measure: own[measure], "zero": own[measure] * 0}
+            sides = dict(own[list(pair)].dropna().items())
+            yield Contrast(f"{' against '.join(pair)} in {name}", "measures", sides)
+        for measure, column in own.filter(list(signed)).items():
+            sides = {measure: column.dropna(), "zero": column.dropna() * 0}
+            yield Contrast(f"{measure} in {name}", "measures", sides)
 
 
 def check_directions(settings: Groups, group: pd.Series, condition: pd.Series | None) -> None:
@@ -121,35 +159,21 @@ def group_tests(
     condition: pd.Series | None,
     settings: Groups,
     signed: Iterable[str] = (),
+    level: float = INTERVAL,
 ) -> pd.DataFrame:
     """Holm's correction runs over all tests of one kind. `signed` measures are also tested against zero."""
     check_directions(settings, group, condition)
     rows = []
-    for measure, kind, sides in contrasts(values, group, condition, signed):
-        predicted = settings.directions.get(measure, ())
-        names, alternative = (
-            (predicted, "greater") if set(predicted) == set(sides) else (list(sides), "two-sided")
-        )
-        first, second = (sides[name] for name in names)
+    for measure, kind, sides, levels in contrasts(values, group, condition, signed):
+        predicted = tuple(settings.directions.get(measure, ()))
+        alternative = "greater" if predicted and set(predicted) == set(levels) else "two-sided"
+        names = list(sides)[:: -1 if predicted and predicted == levels[::-1] else 1]
+        first, second = both = [sides[name] for name in names]
         if min(len(first), len(second)) >= FEWEST:
-            described = [
-                measure,
-                kind,
-                *names,
-                len(first),
-                len(second),
-                first.mean(),
-                second.mean(),
-                alternative,
-            ]
-            tested = (independent if kind == "groups" else paired)(first, second, alternative)
-            rows.append(dict(zip(COLUMNS, described, strict=False)) | tested)
+            described = [statistic(x) for statistic in (len, pd.Series.mean, pd.Series.std) for x in both]
+            tested = (paired if kind in PAIRED else independent)(first, second, alternative, level)
+            rows.append(dict(zip(COLUMNS, [measure, kind, *names, *described, alternative], strict=False)) | tested)
     table = pd.DataFrame(rows, columns=COLUMNS)
     for test in ("t_p", "rank_p"):
-        table[f"{test}_holm"] = (
-            table[test]
-            .dropna()
-            .groupby(table["kind"])
-            .transform(lambda p: multipletests(p, method="holm")[1])
-        )
+        table[f"{test}_holm"] = table.groupby("kind")[test].transform(holm)
     return table

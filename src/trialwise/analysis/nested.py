@@ -1,4 +1,4 @@
-"""Likelihood-ratio tests of each model against those that add one parameter to it."""
+"""Likelihood-ratio tests of each model against those that add one or two parameters to it."""
 
 import numpy as np
 import pandas as pd
@@ -16,20 +16,21 @@ def nested_pairs(models: list[Model]) -> list[tuple[Model, Model]]:
     copies = duplicates(models)
     distinct = [model for model in models if model.name not in copies]
     return [
-        (a, b) for a in distinct for b in distinct if len(b.ranges) == len(a.ranges) + 1 and contains(b, a)
+        (a, b) for a in distinct for b in distinct if len(b.ranges) - len(a.ranges) in (1, 2) and contains(b, a)
     ]
 
 
 def nested_tests(fits: pd.DataFrame, subjects: pd.DataFrame, models: list[Model]) -> dict[str, pd.DataFrame]:
-    """A subject's sessions are tested together, with a degree of freedom each."""
+    """A subject's sessions are tested together, and each has a degree of freedom for each added parameter."""
     totals = fits.groupby(["model", "subject"])["log_lik"].agg(["sum", "size"])
     sequences, tests, shifts = fits[SEQUENCE].drop_duplicates(), [], []
     for small, large in nested_pairs(models):
         pair = {"simpler": small.name, "model": large.name}
         below, above = totals.loc[small.name], totals.loc[large.name]
         heights = {"log_lik_simpler": below["sum"], "log_lik": above["sum"]}
-        p = chi2.sf(2 * (above["sum"] - below["sum"]), above["size"])
-        tests.append(pd.DataFrame(pair | heights).assign(group=groups_of(subjects), p=p).reset_index())
+        df = above["size"] * (len(large.ranges) - len(small.ranges))
+        p = chi2.sf(2 * (above["sum"] - below["sum"]), df)
+        tests.append(pd.DataFrame(pair | heights).assign(group=groups_of(subjects), df=df, p=p).reset_index())
         before = dict(zip(small.parameters, estimates(small, fits, sequences).T, strict=True))
         for name, after in zip(large.parameters, estimates(large, fits, sequences).T, strict=True):
             if name in before:

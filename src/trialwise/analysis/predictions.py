@@ -8,6 +8,7 @@ import pandas as pd
 from trialwise.analysis.learning import by_subject, curve
 from trialwise.core.columns import groups_of
 from trialwise.inference.agent import Agent
+from trialwise.inference.optimum import curvature
 
 SIDE = 40
 
@@ -30,6 +31,7 @@ def likelihood_surface(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
     model, heights = agent.model, agent.log_likelihood(theta)
     typical = np.argsort(heights / agent.lengths)[len(heights) // 2]
     single, best, tables = agent.only(typical), theta[typical], []
+    hessian = curvature(single, best)
     # Scaled to the estimate, so that a small rate's surface is not lost in a corner of its range.
     reach = np.maximum(3 * np.abs(best), model.width / 10)
     axes = np.linspace(
@@ -44,6 +46,9 @@ def likelihood_surface(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
             "second": model.parameters[j],
             "best_x": best[i],
             "best_y": best[j],
+            "curvature_xx": hessian[i, i],
+            "curvature_xy": hessian[i, j],
+            "curvature_yy": hessian[j, j],
         }
         tables.append(pd.DataFrame(names | {"x": points[:, i], "y": points[:, j], "log_lik": drop}))
     return pd.concat(tables) if tables else pd.DataFrame(columns=["first", "second"])

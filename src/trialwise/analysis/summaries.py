@@ -6,16 +6,17 @@ import xarray as xr
 from arviz_stats.base import array_stats
 
 from trialwise.inference import link
+from trialwise.settings import INTERVAL
 
 MAX_SUBJECT_RHAT = 1.05
 PLOTTED = 1000
 
 
-def describe(draws: np.ndarray, ess: bool = True) -> pd.DataFrame:
+def describe(draws: np.ndarray, ess: bool = True, level: float = INTERVAL) -> pd.DataFrame:
     """A row for each quantity in quantities x chains x draws."""
-    q05, q95 = np.quantile(draws, [0.05, 0.95], axis=(1, 2))
+    q05, q95, low, high = np.quantile(draws, [0.05, 0.95, (1 - level) / 2, (1 + level) / 2], axis=(1, 2))
     table = pd.DataFrame(
-        {"mean": draws.mean((1, 2)), "sd": draws.std((1, 2), ddof=1), "q05": q05, "q95": q95}
+        {"mean": draws.mean((1, 2)), "sd": draws.std((1, 2), ddof=1), "q05": q05, "q95": q95, "low": low, "high": high}
     )
     return table.assign(**{"ess_bulk": array_stats.ess(draws)} if ess else {}, rhat=array_stats.rhat(draws))
 
@@ -48,11 +49,11 @@ def population_quantities(posterior: xr.Dataset) -> dict[tuple[str, str, str], x
     return draws
 
 
-def population(posterior: xr.Dataset) -> pd.DataFrame:
+def population(posterior: xr.Dataset, level: float = INTERVAL) -> pd.DataFrame:
     draws = population_quantities(posterior)
     values = np.stack([quantity.transpose("chain", "draw").values for quantity in draws.values()])
     names = pd.DataFrame(list(draws), columns=["parameter", "statistic", "meaning"])
-    return names.join(describe(values)).assign(p_positive=(values > 0).mean((1, 2)))
+    return names.join(describe(values, level=level)).assign(p_positive=(values > 0).mean((1, 2)))
 
 
 def thinned_population(posterior: xr.Dataset) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def thinned_population(posterior: xr.Dataset) -> pd.DataFrame:
     return thinned.to_dataframe().reset_index()[["chain", "draw", "parameter", "mu", "sigma", "median"]]
 
 
-def subject_parameters(posterior: xr.Dataset) -> pd.DataFrame:
+def subject_parameters(posterior: xr.Dataset, level: float = INTERVAL) -> pd.DataFrame:
     """A row per subject and parameter, or per session where conditions make the sessions differ."""
     rows = pd.DataFrame({name: posterior[name].values for name in ("subject", "session")})
     if "gamma" not in posterior or "condition" not in posterior["effect_covariate"].values:
@@ -72,7 +73,7 @@ def subject_parameters(posterior: xr.Dataset) -> pd.DataFrame:
     tables = []
     for name in posterior["parameter"].values:
         draws = np.moveaxis(posterior["theta"].sel(parameter=name).values[..., rows.index], -1, 0)
-        tables.append(rows.reset_index(drop=True).assign(parameter=name).join(describe(draws, ess=False)))
+        tables.append(rows.reset_index(drop=True).assign(parameter=name).join(describe(draws, False, level)))
     return pd.concat(tables, ignore_index=True)
 
 

@@ -36,3 +36,16 @@ def groups_of(subjects: pd.DataFrame) -> pd.Series:
         if "group" in included
         else pd.Series(EVERYONE, included.index, name="group")
     )
+
+
+def cohort_name(group: str, condition: str | None) -> str:
+    """Of a group in one condition."""
+    return group if pd.isna(condition) else str(condition) if group == EVERYONE else f"{group}, {condition}"
+
+
+def cohorts_of(rows: pd.DataFrame, group: pd.Series) -> pd.Series:
+    """The cohort of each row, from its `subject` and any `condition`."""
+    keys = rows.reindex(columns=["condition"]).assign(group=rows["subject"].map(group))
+    distinct = keys.drop_duplicates()
+    names = distinct.assign(cohort=list(map(cohort_name, distinct["group"], distinct["condition"])))
+    return keys.merge(names, how="left")["cohort"].set_axis(rows.index)

@@ -40,6 +40,8 @@ class Curve(NamedTuple):
     y: str = "accuracy"
     ticks: tuple[str, ...] = ()
     """Names for x = 1, 2, and so on, where it is no count."""
+    reading: str = ""
+    """What to look for in it."""
 
 
 class Chart(NamedTuple):
@@ -48,6 +50,13 @@ class Chart(NamedTuple):
     name: str
     caption: str
     panels: dict[str, pd.DataFrame]
+
+
+class Term(NamedTuple):
+    """What a report calls a score, and how it defines it."""
+
+    label: str
+    meaning: str
 
 
 class Raw(NamedTuple):
@@ -80,6 +89,10 @@ class Task(metaclass=Pluggable):
     """Matches the `scores` that follow from the choices, which are no covariates."""
     measure_names: ClassVar[tuple[str, ...]] = ("switch_rate",)
     curves: ClassVar[Mapping[str, Curve]] = {}
+    terms: ClassVar[Mapping[str, Term]] = {}
+    """For its measures and `score_tables`, by name."""
+    score_tables: ClassVar[tuple[str, ...]] = ()
+    """The result tables that `tabulate` makes."""
     unscored: ClassVar[str] = ""
     """Why an answered trial may not be scored, as in "12 choices ..."."""
 
@@ -170,6 +183,15 @@ class Task(metaclass=Pluggable):
         """What is compared between groups besides accuracy: each of `measure_names`, by sequence."""
         return {"switch_rate": switch_rate(trials, SEQUENCE)}
 
+    def tabulate(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """Each of `score_tables`: numbers for each sequence, or a category for each `block` of one."""
+        return {}
+
+    def responded(self, trials: pd.DataFrame) -> pd.Series:
+        """Whether a trial has a response that can be timed."""
+        withheld = next(field.no_response for field in self.timeline if isinstance(field, Choice))
+        return trials["choice"].fillna(0).astype(int).isin([0, 0 if withheld is None else withheld + 1]).eq(False)
+
     def stayed(self, trials: pd.DataFrame) -> pd.Series:
         """Whether each scored trial's choice is repeated when it next can be."""
         choice = trials["choice"].astype(float)
@@ -189,6 +211,14 @@ class Task(metaclass=Pluggable):
         return trials.filter(names[: names.index("choice")])
 
     # For the report.
+
+    def steady(self, trials: pd.DataFrame) -> bool:
+        """False if what pays is known to change. A trend over trials then says nothing of learning."""
+        return "restart" not in trials
+
+    def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        """A letter or digit for each trial, shown with a person's choices under this label."""
+        return {}
 
     def difficulty(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
         """Properties of each trial that are drawn by block, beside accuracy."""

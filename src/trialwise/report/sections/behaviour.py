@@ -31,9 +31,10 @@ def draw_curves(axis: Axes, results: Results, measure: str, unit: str) -> None:
             label=group,
         )
         if measure == "accuracy":
-            line = results.rows("learning_trends", group=group, test=f"slope per {unit}").iloc[0]
-            if pd.isna(line["mean"]):  # one point has no slope
+            lines = results.rows("learning_trends", group=group, test=f"slope per {unit}").dropna(subset="mean")
+            if lines.empty:
                 continue
+            line = lines.iloc[0]
             equation = f"{line['intercept']:.2f} {line['mean']:+.2g} × {unit}"
             axis.plot(
                 own["x"], line["intercept"] + line["mean"] * own["x"], "--", color=colour, label=equation

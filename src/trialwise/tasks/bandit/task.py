@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from trialwise.core import payouts
-from trialwise.core.columns import runs_of
+from trialwise.core.columns import SEQUENCE, runs_of
 from trialwise.core.task import Curve, Task, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
@@ -130,6 +130,14 @@ class Bandit(Task):
         curve = pd.concat([accurate.groupby(side).mean() for side in sides]).sort_index()
         curve = curve[curve.index.isin(AROUND_REVERSAL)].rename(int)
         return {"accuracy around a reversal": curve} if len(curve) else {}
+
+    def steady(self, trials: pd.DataFrame) -> bool:
+        schedule = trials.filter(regex="^(best|payoff_.*)$")
+        within = [trials[name] for name in [*SEQUENCE, "context"] if name in trials]
+        return super().steady(trials) and not (schedule.groupby(within).nunique() > 1).any(axis=None)
+
+    def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        return {label: trials[name] for name, label in {"context": "stimulus", "best": "best arm"}.items() if name in trials}
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         if self.design(trials)["graded"]:

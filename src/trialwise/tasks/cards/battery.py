@@ -1,4 +1,7 @@
-"""Scores of the four tasks that accompany card sorting. Those ending in `_all` include timeouts."""
+"""Scores of the four tasks that accompany card sorting.
+
+Those ending in `_all` include timeouts. Navon accuracy always does, and there `_all` adds the no-target level.
+"""
 
 import pandas as pd
 
@@ -33,6 +36,7 @@ def navon(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "navon_accuracy": accuracy[targets].mean(axis=1),
+            "navon_accuracy_all": accuracy.mean(axis=1, skipna=False),
             "navon_global_minus_local": accuracy["global"] - accuracy["local"],
             "navon_rt": by_level(rows["rt"].where(rows["status"] != TOO_SLOW))[targets].mean(axis=1),
             "navon_rt_all": by_level(rows["rt"])[targets].mean(axis=1),

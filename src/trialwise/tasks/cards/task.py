@@ -9,17 +9,25 @@ import pandas as pd
 from pydantic import Field
 
 from trialwise.core.columns import SEQUENCE
-from trialwise.core.task import Curve, Raw, Task
+from trialwise.core.task import Curve, Raw, Task, Term
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
 from trialwise.readers.psytoolkit.export import read_export
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source
 from trialwise.settings import Settings
-from trialwise.tasks.cards import battery, decoding, export, switching
+from trialwise.tasks.cards import battery, clinical, decoding, export, switching
 from trialwise.tasks.cards.decoding import DIMENSIONS, KEYS, is_perseverative, matches
 
-RULE_LASTS, AFTER_SWITCH = 10, 10
+RULE_LASTS, BEFORE_SWITCH, AFTER_SWITCH = 10, 3, 10
+# The clinical scores that are compared between groups, by their names as measures.
+COMPARED = {
+    "categories": "categories",
+    "clinical_perseverative_errors": "perseverative_errors",
+    "conceptual_level": "conceptual_level",
+    "failures_to_maintain_set": "failures_to_maintain_set",
+    "trials_to_first_category": "trials_to_first_category",
+}
 
 
 class CardsDesign(Settings):
@@ -39,8 +47,26 @@ class Cards(Task):
     usual_models = ("single_rate", "dual_rate", "rule_bias", "attention", "category", "parallel")
     accuracy_column = "wcst_accuracy"
     derived_scores = r"wcst_(?!rt).*|navon_level_.*|(wcst|nback|navon|fitts)_.*_all"
-    measure_names = ("perseverative_errors",)
-    curves: ClassVar = {"accuracy after a rule switch": Curve("trials since the rule changed")}
+    measure_names = ("perseverative_errors", *COMPARED)
+    curves: ClassVar = {
+        "accuracy after a rule switch": Curve(
+            "trials since the rule changed", reading="Trial 0 is the first under a new rule, which nobody can foresee."
+        )
+    }
+    score_tables = ("clinical_scores",)
+    terms: ClassVar = {
+        "clinical_scores": Term(
+            "clinical scores",
+            "They follow Heaton et al. (1993) and Flashman et al. (1991) as secondary sources describe them. They are raw counts, without norms.",
+        ),
+        **{f"clinical_scores.{name}": term for name, term in clinical.TERMS.items()},
+        **{name: clinical.TERMS[score] for name, score in COMPARED.items()},
+        "perseverative_errors": Term(
+            "old-rule error rate", "the share of trials with an error that the previous rule would have rewarded"
+        ),
+        "win_stay": Term("win-stay", "how often a rule is used again after a right answer"),
+        "lose_shift": Term("lose-shift", "how often a rule is dropped after a wrong answer"),
+    }
     unscored = "match no rule"
 
     @property
@@ -106,11 +132,12 @@ class Cards(Task):
         return decoding.scores(trials)
 
     def measures(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
-        return {
-            "perseverative_errors": is_perseverative(trials)
-            .groupby([trials[name] for name in SEQUENCE])
-            .mean()
-        }
+        scores = clinical.clinical_scores(trials)
+        share = is_perseverative(trials).groupby([trials[name] for name in SEQUENCE]).mean()
+        return {"perseverative_errors": share} | {name: scores[score] for name, score in COMPARED.items()}
+
+    def tabulate(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return {"clinical_scores": clinical.clinical_scores(trials).reset_index()}
 
     def stayed(self, trials: pd.DataFrame) -> pd.Series:
         """With the rule, since the keys change with each card."""
@@ -118,7 +145,10 @@ class Cards(Task):
         return pd.Series(1.0 * (used & np.roll(used, -1, axis=0)).any(axis=1), trials.index).mask(last)
 
     def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
-        since = self.accurate(trials).groupby(trials["since_switch"]).mean()
+        accurate, sequence = self.accurate(trials), [trials[name] for name in SEQUENCE]
+        since, switch = accurate.groupby(trials["since_switch"]).mean(), trials["since_switch"].eq(0).fillna(False)
+        before = {-k: accurate.groupby(sequence).shift(k)[switch].mean() for k in range(BEFORE_SWITCH, 0, -1)}
+        since = pd.concat([pd.Series(before).dropna(), since.rename(int)])
         return {
             "perseverative errors": is_perseverative(trials).mean(),
             "accuracy after a rule switch": since[since.index < AFTER_SWITCH],
@@ -126,6 +156,14 @@ class Cards(Task):
 
     def stimuli(self, trials: pd.DataFrame) -> pd.DataFrame:
         return trials[KEYS]
+
+    def steady(self, trials: pd.DataFrame) -> bool:
+        return bool(trials["since_switch"].isna().all())
+
+    def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        """Colour, Shape or Number."""
+        used = trials["rule_used"].map({name: name[0].upper() for name in DIMENSIONS} | {"none": "-"})
+        return {"rule in force": trials["rule"].str[0].str.upper(), "rule used": used.fillna("?").where(trials["choice"].notna())}
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         yield (
@@ -140,6 +178,11 @@ class Cards(Task):
             )
         else:
             yield "Simulated agents met the rule changes on the trials where the people did."
+        if not clinical.criterion(trials)[0]:
+            yield (
+                "Since the rule changed on a fixed schedule, categories, trials to the first category and failures"
+                " to maintain set do not apply."
+            )
 
     def schedule(self, settings: Any, rng: np.random.Generator) -> pd.DataFrame:
         """The 24 cards that match each key on at most one dimension."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
-from trialwise.core.task import Chart, Curve, Task, World
+from trialwise.core.task import Curve, Task, Term, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
@@ -44,7 +44,14 @@ class GoNoGo(Task):
     optional_roles = ("loss", "best")
     derived_scores = "accuracy.*|go_rate|pavlovian_bias"
     measure_names = (*SCORES, "go_rate", "pavlovian_bias")
-    curves: ClassVar = {"accuracy by kind of stimulus": Curve("", "accuracy", CELLS)}
+    curves: ClassVar = {"accuracy by kind of stimulus": Curve("", "accuracy", CELLS, "A Pavlovian bias favours the first and the last.")}
+    terms: ClassVar = {
+        **{name: Term(f"{cell} accuracy", "") for name, cell in zip(SCORES, CELLS, strict=True)},
+        "go_rate": Term("go rate", "the share of trials with a response"),
+        "pavlovian_bias": Term(
+            "Pavlovian bias", "the go rate for stimuli that can win, minus that for stimuli that can lose"
+        ),
+    }
 
     @property
     def needs(self) -> list[list[str]]:
@@ -105,11 +112,8 @@ class GoNoGo(Task):
         rates = {"go rate": found["go_rate"], "Pavlovian bias": found["pavlovian_bias"]}
         return rates | ({"accuracy by kind of stimulus": by_cell} if len(by_cell) else {})
 
-    def charts(self, trials: pd.DataFrame) -> Iterator[Chart]:
-        by_cell = self.summary(trials, [trials["subject"]])[list(SCORES)].mean().set_axis(CELLS).dropna()
-        if len(by_cell):
-            caption = "Accuracy for each kind of stimulus. A Pavlovian bias favours the first and the last."
-            yield Chart("cells", caption, {"accuracy": by_cell.to_frame("accuracy")})
+    def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        return {"Win or Avoid": trials["valence"].map({"win": "W", "avoid": "A"}), "better option": trials["best"]}
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         yield (

@@ -12,7 +12,7 @@ from trialwise.core.columns import SEQUENCE
 from trialwise.core.decoding import levels_of
 from trialwise.core.feedback import amounts
 from trialwise.core.responses import answers, numbered
-from trialwise.core.task import Chart, Curve, Task
+from trialwise.core.task import Chart, Curve, Task, Term
 from trialwise.core.timeline import Choice, Number
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
@@ -42,10 +42,17 @@ class Iowa(Task):
     usual_models = ("pvl_delta", "pvl_decay", "orl")
     optional_roles = ("loss",)
     derived_scores = "accuracy|net_score|rare_losses"
-    measure_names = ("switch_rate", "rare_losses")
+    measure_names = ("switch_rate", "net_score", "rare_losses")
     curves: ClassVar = {
-        "deck preferences": Curve("deck", "share of choices", ("A", "B", "C", "D")),
+        "deck preferences": Curve("deck", "share of choices", ("A", "B", "C", "D"), "In the classic task, C and D pay in the long run, and B and D seldom lose."),
         "good decks by block": Curve(f"block of {BLOCK} trials", "share of choices from the good decks"),
+    }
+    terms: ClassVar = {
+        "accuracy": Term("share of good decks", ""),
+        "net_score": Term("net score", "choices from the good decks, minus those from the bad ones"),
+        "rare_losses": Term("share of decks that seldom lose", "the share of choices from the two decks that lose least often"),
+        "win_stay": Term("win-stay", "how often a deck is chosen again after a card without a loss"),
+        "lose_shift": Term("lose-shift", "how often a deck is left after a card with a loss"),
     }
 
     @property
@@ -133,8 +140,11 @@ class Iowa(Task):
         )
 
     def measures(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
-        rare = self.rare_losses(trials).groupby([trials[name] for name in SEQUENCE]).mean()
-        return super().measures(trials) | {"rare_losses": rare}
+        sequence = [trials[name] for name in SEQUENCE]
+        return super().measures(trials) | {
+            "net_score": (2 * self.accurate(trials) - 1).groupby(sequence).sum(),
+            "rare_losses": self.rare_losses(trials).groupby(sequence).mean(),
+        }
 
     def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
         block = trials.groupby(SEQUENCE).cumcount() // BLOCK + 1

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
-from trialwise.core.task import Chart, Curve, Task, World
+from trialwise.core.task import Curve, Task, Term, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
@@ -62,7 +62,25 @@ class TwoStep(Task):
     optional_roles = ("state", "payoffs", "loss")
     derived_scores = "accuracy|model_(free|based)_index"
     measure_names = ("switch_rate", *INDICES)
-    curves: ClassVar = {"staying": Curve("the last trial", "chance of repeating the first choice", AFTER)}
+    curves: ClassVar = {
+        "staying": Curve(
+            "the last trial",
+            "chance of repeating the first choice",
+            AFTER,
+            "A model-free learner stays after any reward. A model-based one stays after a common rewarded"
+            " trial or a rare unrewarded one.",
+        )
+    }
+    terms: ClassVar = {
+        "accuracy": Term("reward rate", ""),
+        "model_free_index": Term(
+            "model-free index", "how much more often the first choice is repeated after a reward than after none"
+        ),
+        "model_based_index": Term(
+            "model-based index",
+            "half the difference between that effect of reward after common and after rare transitions",
+        ),
+    }
 
     @property
     def needs(self) -> list[list[str]]:
@@ -133,14 +151,12 @@ class TwoStep(Task):
     def stimuli(self, trials: pd.DataFrame) -> pd.DataFrame:
         return trials.filter(regex="^(leads_to|payoff_)")
 
-    def charts(self, trials: pd.DataFrame) -> Iterator[Chart]:
-        means = self.staying(trials, ["subject"])[list(AFTER)].mean().rename_axis("the last trial")
-        caption = (
-            "The chance of repeating the first choice. A model-free learner stays after any reward. A"
-            " model-based"
-            " one stays after a common rewarded trial or a rare unrewarded one."
-        )
-        yield Chart("staying", caption, {"chance of staying": means.to_frame("staying")})
+    def steady(self, trials: pd.DataFrame) -> bool:
+        return False
+
+    def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        kind = is_common(trials).map({0: "R", 1: "C"}).where(trials["scored"])
+        return {"Common or Rare": kind, "second choice": trials["second_choice"]}
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         yield (

@@ -1,19 +1,19 @@
 """The weather-prediction task."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.scores import switch_rate
-from trialwise.core.task import Chart, Task, World
+from trialwise.core.task import Chart, Curve, Task, Term, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.paths import ROOT
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
-from trialwise.tasks.weather import decoding, logs
+from trialwise.tasks.weather import decoding, logs, strategies
 from trialwise.tasks.weather.decoding import NUMBER, SPELLING, WeatherDesign
 
 
@@ -33,6 +33,27 @@ class Weather(Task):
         *("pos_neg_decay", "pos_repeat_2beta", "pos_repeat_ramp", "pos_repeat_decay"),
     )
     derived_scores = "accuracy|switch_rate|misleading_trials"
+    measure_names = ("switch_rate", "multi_cue")
+    curves: ClassVar = {
+        "answers by the odds of a pattern": Curve(
+            "chance of the second outcome (%)",
+            "share of answers that name it",
+            reading="Probability matching follows the diagonal, and optimal play is a step at 50%.",
+        )
+    }
+    score_tables = ("strategies",)
+    terms: ClassVar = {
+        "strategies": Term(
+            "strategies",
+            f"Each block of {strategies.BLOCK} trials was classed as multi-cue (the likelier outcome of every"
+            " pattern), one-cue (by the presence of one cue), singleton (the likelier outcome of single cues,"
+            " and otherwise a guess) or guessing (Gluck et al. 2002), by its likelihood with an unknown error"
+            f" rate below one half. A strategy had to be {strategies.LEAD} times likelier than every other to stand out.",
+        ),
+        "multi_cue": Term("multi-cue share", "the share of blocks in which the multi-cue strategy stands out"),
+        "win_stay": Term("win-stay", "how often an answer is repeated on the trial after a right one, whatever the cues"),
+        "lose_shift": Term("lose-shift", "how often the answer changes on the trial after a wrong one, whatever the cues"),
+    }
 
     @property
     def needs(self) -> list[list[str]]:
@@ -69,6 +90,20 @@ class Weather(Task):
                 misleading_trials=misleading.groupby(trials["subject"]).mean(),
             )
         )
+
+    def measures(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        found = strategies.strategies(trials).set_index(SEQUENCE)["strategy"]
+        return super().measures(trials) | {"multi_cue": found.eq(strategies.MULTI_CUE).groupby(SEQUENCE).mean()}
+
+    def tabulate(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return {"strategies": strategies.strategies(trials)}
+
+    def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
+        odds = (10 * (10 * trials["chance_of_second"]).round()).astype(int)
+        return {"answers by the odds of a pattern": (trials["choice"].astype(float) - 1).groupby(odds).mean()}
+
+    def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
+        return {"likelier outcome": trials["optimal"]}
 
     def difficulty(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
         return {"input strength": trials["strength"]}
