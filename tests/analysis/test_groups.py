@@ -51,7 +51,8 @@ def test_two_sessions_are_one_person_and_direction_is_only_as_stated(rng):
         values, group, condition, Groups(directions={"switch_rate": ("patient", "control")})
     ).set_index(["kind", "measure"])
     assert set(table["n_first"]) == set(table["n_second"]) == {6}
-    assert table["alternative"].tolist().count("greater") == 1
+    assert set(table.query("alternative == 'greater'")["first"]) == {"patient", "patient, on", "patient, off"}
+    assert table.xs("accuracy", level="measure")["alternative"].eq("two-sided").all()
     assert table.loc[("groups", "switch_rate"), "rank_p"] == pytest.approx(1 / 924)
     assert table.loc[("groups", "switch_rate"), "rank_p_holm"] == pytest.approx(2 / 924)
 

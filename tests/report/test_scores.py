@@ -15,7 +15,7 @@ def test_card_sorting_scores_are_those_of_zhangs_script(shared):
     ours = data.task.tabulate(data.trials)["clinical_scores"].set_index("subject")
     theirs = pd.read_csv(shared / "reference/wcst_clinical_scores.csv", index_col="subid")
     answers = data.trials.groupby("subject")["reward"].agg(lambda x: "".join(map(str, x.astype(int))))
-    # That script starts counting a run at its third answer, and misses a category completed on the last trial.
+    # That script counts a run from its third answer, and misses a category completed on the last trial.
     theirs["CLR"] += 2 * answers.str.count("1{3,}")
     theirs["CAT"] += answers.str.contains("0(?:1{10})+$")
     names = {
@@ -72,7 +72,11 @@ def test_planted_weather_strategies_are_recovered(tmp_path, rng):
         cues = rng.integers(1, 15, (50, 1)) >> np.arange(4) & 1
         lean, guess = cues @ odds, rng.random(50) < 0.5
         best = np.where(np.abs(lean) < 1e-9, guess, lean > 0)
-        plans = {"multi-cue": best, "singleton": np.where(cues.sum(axis=1) == 1, best, guess), "guessing": guess}
+        plans = {
+            "multi-cue": best,
+            "singleton": np.where(cues.sum(axis=1) == 1, best, guess),
+            "guessing": guess,
+        }
         plans |= {f"one-cue {cue + 1}": cues[:, cue] == (cue > 1) for cue in range(4)}
         planted[str(number)] = name = list(plans)[number % 7]
         table = pd.DataFrame(cues, columns=["c1", "c2", "c3", "c4"])
@@ -90,7 +94,11 @@ def test_planted_weather_strategies_are_recovered(tmp_path, rng):
 
 
 def test_win_stay_lose_shift_and_response_time_by_hand(tmp_path):
-    rows = {"choice": [1, 1, 2, None, 2, 1, 1], "reward": [1, 0, 1, None, 1, 0, 0], "rt": [1, 2, 3, 99, 4, 5, 6]}
+    rows = {
+        "choice": [1, 1, 2, None, 2, 1, 1],
+        "reward": [1, 0, 1, None, 1, 0, 0],
+        "rt": [1, 2, 3, 99, 4, 5, 6],
+    }
     pd.DataFrame(rows).assign(subject="a", trial=range(7)).to_csv(tmp_path / "trials.csv", index=False)
     data = trialwise.load(tmp_path / "trials.csv", "bandit", columns={"rt": "rt"})
     found = behaviour(data.task, data.trials).iloc[0]

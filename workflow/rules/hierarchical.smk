@@ -74,7 +74,14 @@ rule summarise_fit:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(10, 0.05),
     params:
-        settings=settings("summarise_fit", lambda study, wildcards: {"regression": study.fits[wildcards.model].regression, "interval": study.report.interval}, fitted_model),
+        settings=settings(
+            "summarise_fit",
+            lambda study, wildcards: {
+                "regression": study.fits[wildcards.model].regression,
+                "interval": study.report.interval,
+            },
+            fitted_model,
+        ),
     script:
         "../../scripts/summarise_fit.py"
 

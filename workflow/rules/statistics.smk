@@ -27,7 +27,11 @@ for name, scores in {study.task_name: study.task.score_tables for study in STUDI
         params:
             settings=settings(
                 "behaviour",
-                lambda study, _: {"block": study.groups.block, "samples": study.hierarchical.samples, "interval": study.report.interval},
+                lambda study, _: {
+                    "block": study.groups.block,
+                    "samples": study.hierarchical.samples,
+                    "interval": study.report.interval,
+                },
             ),
         script:
             "../../scripts/behaviour.py"
@@ -51,7 +55,9 @@ rule group_tests:
         runtime=scaled(10, 0.02),
     params:
         settings=settings(
-            "group_tests", lambda study, _: {"groups": study.groups, "interval": study.report.interval}, lambda study, _: study.separate_models
+            "group_tests",
+            lambda study, _: {"groups": study.groups, "interval": study.report.interval},
+            lambda study, _: study.separate_models,
         ),
     script:
         "../../scripts/group_tests.py"

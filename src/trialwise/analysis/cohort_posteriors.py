@@ -43,7 +43,9 @@ def cohort_posteriors(
         draws |= {(second, first): later - earlier for (first, earlier), (second, later) in pairs}
         values = np.stack(list(draws.values()))
         names = pd.DataFrame(list(draws), columns=["cohort", "minus"]).assign(parameter=name)
-        summaries.append(names.join(describe(values, False, level)).assign(p_positive=(values > 0).mean((1, 2))))
+        summaries.append(
+            names.join(describe(values, False, level)).assign(p_positive=(values > 0).mean((1, 2)))
+        )
         flat = pd.DataFrame(medians.reshape(len(design), -1).T, columns=design.index)
         thinned = flat[:: max(len(flat) // PLOTTED, 1)].reset_index(names="draw")
         plotted.append(thinned.melt("draw", var_name="cohort", value_name="median").assign(parameter=name))

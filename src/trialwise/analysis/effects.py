@@ -1,6 +1,7 @@
-"""t-tests with all that a paper reports of them: intervals, effect sizes, and what a null result rules out."""
+"""t-tests as a paper reports them: intervals, effect sizes, and what a null result rules out."""
 
 from collections.abc import Callable
+from math import isnan
 
 import numpy as np
 import pandas as pd
@@ -31,8 +32,8 @@ def noncentrality(t: float, df: float, below: float) -> float:
     """That of the t distribution which has a share `below` under the observed `t`."""
 
     def excess(centre: float) -> float:
-        # Far into a tail the distribution function gives NaN.
-        return np.nan_to_num(special.nctdtr(df, centre, t), nan=centre < t) - below
+        share = special.nctdtr(df, centre, t)  # which is NaN far into a tail
+        return (centre < t if isnan(share) else share) - below
 
     return root(excess, t, 3 + abs(t) / np.sqrt(df))
 
@@ -98,7 +99,8 @@ def eta2_interval(f: float, df1: float, df2: float, level: float) -> list[float]
 
     def bound(below: float) -> float:
         def excess(centre: float) -> float:
-            return np.nan_to_num(special.ncfdtr(df1, df2, max(centre, 0), f)) - below
+            share = special.ncfdtr(df1, df2, max(centre, 0), f)
+            return (centre < f * df1 if isnan(share) else share) - below
 
         centre = root(excess, f * df1, 10 + f * df1) if excess(0) > 0 else 0
         return centre / (centre + df1 + df2 + 1)

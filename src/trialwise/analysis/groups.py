@@ -172,7 +172,9 @@ def group_tests(
         if min(len(first), len(second)) >= FEWEST:
             described = [statistic(x) for statistic in (len, pd.Series.mean, pd.Series.std) for x in both]
             tested = (paired if kind in PAIRED else independent)(first, second, alternative, level)
-            rows.append(dict(zip(COLUMNS, [measure, kind, *names, *described, alternative], strict=False)) | tested)
+            rows.append(
+                dict(zip(COLUMNS, [measure, kind, *names, *described, alternative], strict=False)) | tested
+            )
     table = pd.DataFrame(rows, columns=COLUMNS)
     for test in ("t_p", "rank_p"):
         table[f"{test}_holm"] = table.groupby("kind")[test].transform(holm)

@@ -46,10 +46,14 @@ def lines(scores: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
 
 def trends(task: Task, trials: pd.DataFrame, scores: dict[str, pd.DataFrame], level: float) -> Iterator[dict]:
     chance, overall = task.chance(trials), task.accurate(trials).groupby(trials["subject"]).mean()
-    yield {"test": "accuracy against chance", "null": chance, "intercept": np.nan} | against(overall, chance, level)
+    yield {"test": "accuracy against chance", "null": chance, "intercept": np.nan} | against(
+        overall, chance, level
+    )
     for unit, values in scores.items():
         slope, intercept = lines(values.reindex(overall.index))
-        yield {"test": f"slope per {unit}", "null": 0, "intercept": intercept.mean()} | against(slope, 0, level)
+        yield {"test": f"slope per {unit}", "null": 0, "intercept": intercept.mean()} | against(
+            slope, 0, level
+        )
 
 
 def blocks_against_chance(task: Task, trials: pd.DataFrame, size: int, level: float) -> pd.DataFrame:
@@ -64,7 +68,11 @@ def block_pairs(scores: pd.DataFrame, level: float) -> Iterator[dict]:
     pairs = list(combinations(scores.columns[:MOST_BLOCKS], 2))
     for first, second in pairs:
         test = against(scores[second] - scores[first], 0, level)
-        yield {"first": first, "second": second} | test | {"p_bonferroni": np.minimum(test["p"] * len(pairs), 1)}
+        yield (
+            {"first": first, "second": second}
+            | test
+            | {"p_bonferroni": np.minimum(test["p"] * len(pairs), 1)}
+        )
 
 
 def condition_curves(task: Task, trials: pd.DataFrame, group: pd.Series, size: int) -> pd.DataFrame:
@@ -84,7 +92,10 @@ def learning(
     curves = [curve(values, group).assign(measure="accuracy", unit=unit) for unit, values in scores.items()]
     for name, values in task.difficulty(trials).items():
         curves.append(curve(by_subject(values, trials, size), group).assign(measure=name, unit="block"))
-    groups, sloped = dict(list(trials.groupby(trials["subject"].map(group)))), scores if task.steady(trials) else {}
+    groups, sloped = (
+        dict(list(trials.groupby(trials["subject"].map(group)))),
+        scores if task.steady(trials) else {},
+    )
     tested = pd.DataFrame(
         {"group": name} | row for name, own in groups.items() for row in trends(task, own, sloped, level)
     )

@@ -16,7 +16,10 @@ def nested_pairs(models: list[Model]) -> list[tuple[Model, Model]]:
     copies = duplicates(models)
     distinct = [model for model in models if model.name not in copies]
     return [
-        (a, b) for a in distinct for b in distinct if len(b.ranges) - len(a.ranges) in (1, 2) and contains(b, a)
+        (a, b)
+        for a in distinct
+        for b in distinct
+        if len(b.ranges) - len(a.ranges) in (1, 2) and contains(b, a)
     ]
 
 

@@ -16,7 +16,14 @@ def describe(draws: np.ndarray, ess: bool = True, level: float = INTERVAL) -> pd
     """A row for each quantity in quantities x chains x draws."""
     q05, q95, low, high = np.quantile(draws, [0.05, 0.95, (1 - level) / 2, (1 + level) / 2], axis=(1, 2))
     table = pd.DataFrame(
-        {"mean": draws.mean((1, 2)), "sd": draws.std((1, 2), ddof=1), "q05": q05, "q95": q95, "low": low, "high": high}
+        {
+            "mean": draws.mean((1, 2)),
+            "sd": draws.std((1, 2), ddof=1),
+            "q05": q05,
+            "q95": q95,
+            "low": low,
+            "high": high,
+        }
     )
     return table.assign(**{"ess_bulk": array_stats.ess(draws)} if ess else {}, rhat=array_stats.rhat(draws))
 

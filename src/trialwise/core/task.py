@@ -190,7 +190,13 @@ class Task(metaclass=Pluggable):
     def responded(self, trials: pd.DataFrame) -> pd.Series:
         """Whether a trial has a response that can be timed."""
         withheld = next(field.no_response for field in self.timeline if isinstance(field, Choice))
-        return trials["choice"].fillna(0).astype(int).isin([0, 0 if withheld is None else withheld + 1]).eq(False)
+        return (
+            trials["choice"]
+            .fillna(0)
+            .astype(int)
+            .isin([0, 0 if withheld is None else withheld + 1])
+            .eq(False)
+        )
 
     def stayed(self, trials: pd.DataFrame) -> pd.Series:
         """Whether each scored trial's choice is repeated when it next can be."""

@@ -1,6 +1,5 @@
 """The task, and how people learnt it."""
 
-import pandas as pd
 from matplotlib.axes import Axes
 
 from trialwise.core.task import Chart
@@ -31,7 +30,9 @@ def draw_curves(axis: Axes, results: Results, measure: str, unit: str) -> None:
             label=group,
         )
         if measure == "accuracy":
-            lines = results.rows("learning_trends", group=group, test=f"slope per {unit}").dropna(subset="mean")
+            lines = results.rows("learning_trends", group=group, test=f"slope per {unit}").dropna(
+                subset="mean"
+            )
             if lines.empty:
                 continue
             line = lines.iloc[0]

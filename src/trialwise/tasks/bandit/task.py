@@ -137,7 +137,11 @@ class Bandit(Task):
         return super().steady(trials) and not (schedule.groupby(within).nunique() > 1).any(axis=None)
 
     def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
-        return {label: trials[name] for name, label in {"context": "stimulus", "best": "best arm"}.items() if name in trials}
+        return {
+            label: trials[name]
+            for name, label in {"context": "stimulus", "best": "best arm"}.items()
+            if name in trials
+        }
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         if self.design(trials)["graded"]:

@@ -1,6 +1,6 @@
 """Scores of the four tasks that accompany card sorting.
 
-Those ending in `_all` include timeouts. Navon accuracy always does, and there `_all` adds the no-target level.
+Those ending in `_all` include timeouts. For Navon accuracy, `_all` adds the no-target level.
 """
 
 import pandas as pd

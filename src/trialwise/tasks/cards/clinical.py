@@ -15,13 +15,17 @@ NONE = -1
 TERMS = {
     "correct": Term("total correct", "the number of right answers"),
     "errors": Term("total errors", "the number of wrong or missed answers"),
-    "categories": Term("categories completed", "how many times the run of right answers that changes the rule was completed"),
+    "categories": Term(
+        "categories completed", "how many times the run of right answers that changes the rule was completed"
+    ),
     "perseverative_responses": Term(
-        "perseverative responses", "answers, right or wrong, that keep to a rule that is not or no longer rewarded"
+        "perseverative responses",
+        "answers, right or wrong, that keep to a rule that is not or no longer rewarded",
     ),
     "perseverative_errors": Term("perseverative errors", "the perseverative responses that were wrong"),
     "avoidable_perseverative_errors": Term(
-        "avoidable perseverative errors", "the same without the first error after each rule change, which nobody can foresee"
+        "avoidable perseverative errors",
+        "the same without the first error after each rule change, which nobody can foresee",
     ),
     "other_errors": Term("non-perseverative errors", "all other errors, misses among them"),
     "conceptual_level": Term("conceptual-level responses", "right answers in runs of three or more"),
@@ -37,7 +41,7 @@ def runs(right: np.ndarray) -> list[int]:
 
 
 def criterion(trials: pd.DataFrame) -> tuple[int, bool]:
-    """The right answers that complete a category, and whether in a row. On a fixed schedule there are none."""
+    """The right answers that complete a category, and whether in a row. A fixed schedule has none."""
     if "switch_after" in trials:
         return int(trials["switch_after"].iloc[0]), trials["right_answers"].iloc[0] == "in a row"
     # Too few changes to tell from may still all be the standard ones.
@@ -59,9 +63,9 @@ def categories(right: np.ndarray, needed: int, in_a_row: bool) -> tuple[np.ndarr
 def perseverated_to(used: np.ndarray, right: np.ndarray, finished: np.ndarray) -> np.ndarray:
     """The rule that would be perseverative on each trial. `finished` has a rule where its category ends."""
     principle = np.full(len(right) + 1, NONE)
-    errors: list[int] = []  # unambiguous ones by one rule, with only answers that fit that rule between them
+    errors: list[int] = []  # the latest unambiguous errors in a row by one rule
     for trial, fits in enumerate(used):
-        if errors and not fits[used[errors[0]].argmax()]:
+        if errors and (right[trial] or (fits != used[errors[0]]).any()):
             errors = []
         if fits.sum() == 1 and not right[trial]:
             errors.append(trial)
@@ -89,7 +93,9 @@ def score(
     used: np.ndarray, right: np.ndarray, rule: np.ndarray, needed: int, in_a_row: bool
 ) -> dict[str, float]:
     """Of one sequence. `used` is trials x dimensions, and `rule` is the one in force."""
-    ends, failures = categories(right, needed, in_a_row) if needed else (np.append(np.diff(rule) != 0, False), 0)
+    ends, failures = (
+        categories(right, needed, in_a_row) if needed else (np.append(np.diff(rule) != 0, False), 0)
+    )
     found = perseverative(used, right, perseverated_to(used, right, np.where(ends, rule, NONE)))
     errors = pd.Series(~right).groupby(stretch := np.cumsum(ends) - ends).cumsum().to_numpy()
     unforeseeable = (stretch > 0) & (errors == 1)

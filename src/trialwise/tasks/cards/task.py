@@ -50,19 +50,22 @@ class Cards(Task):
     measure_names = ("perseverative_errors", *COMPARED)
     curves: ClassVar = {
         "accuracy after a rule switch": Curve(
-            "trials since the rule changed", reading="Trial 0 is the first under a new rule, which nobody can foresee."
+            "trials since the rule changed",
+            reading="Trial 0 is the first under a new rule, which nobody can foresee.",
         )
     }
     score_tables = ("clinical_scores",)
     terms: ClassVar = {
         "clinical_scores": Term(
             "clinical scores",
-            "They follow Heaton et al. (1993) and Flashman et al. (1991) as secondary sources describe them. They are raw counts, without norms.",
+            "They follow Heaton et al. (1993) and Flashman et al. (1991) as secondary sources describe them."
+            " They are raw counts, without norms.",
         ),
         **{f"clinical_scores.{name}": term for name, term in clinical.TERMS.items()},
         **{name: clinical.TERMS[score] for name, score in COMPARED.items()},
         "perseverative_errors": Term(
-            "old-rule error rate", "the share of trials with an error that the previous rule would have rewarded"
+            "old-rule error rate",
+            "the share of trials with an error that the previous rule would have rewarded",
         ),
         "win_stay": Term("win-stay", "how often a rule is used again after a right answer"),
         "lose_shift": Term("lose-shift", "how often a rule is dropped after a wrong answer"),
@@ -146,7 +149,10 @@ class Cards(Task):
 
     def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
         accurate, sequence = self.accurate(trials), [trials[name] for name in SEQUENCE]
-        since, switch = accurate.groupby(trials["since_switch"]).mean(), trials["since_switch"].eq(0).fillna(False)
+        since, switch = (
+            accurate.groupby(trials["since_switch"]).mean(),
+            trials["since_switch"].eq(0).fillna(False),
+        )
         before = {-k: accurate.groupby(sequence).shift(k)[switch].mean() for k in range(BEFORE_SWITCH, 0, -1)}
         since = pd.concat([pd.Series(before).dropna(), since.rename(int)])
         return {
@@ -163,7 +169,10 @@ class Cards(Task):
     def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
         """Colour, Shape or Number."""
         used = trials["rule_used"].map({name: name[0].upper() for name in DIMENSIONS} | {"none": "-"})
-        return {"rule in force": trials["rule"].str[0].str.upper(), "rule used": used.fillna("?").where(trials["choice"].notna())}
+        return {
+            "rule in force": trials["rule"].str[0].str.upper(),
+            "rule used": used.fillna("?").where(trials["choice"].notna()),
+        }
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         yield (
@@ -180,7 +189,8 @@ class Cards(Task):
             yield "Simulated agents met the rule changes on the trials where the people did."
         if not clinical.criterion(trials)[0]:
             yield (
-                "Since the rule changed on a fixed schedule, categories, trials to the first category and failures"
+                "Since the rule changed on a fixed schedule, categories, trials to the first category and"
+                " failures"
                 " to maintain set do not apply."
             )
 

@@ -44,7 +44,11 @@ class GoNoGo(Task):
     optional_roles = ("loss", "best")
     derived_scores = "accuracy.*|go_rate|pavlovian_bias"
     measure_names = (*SCORES, "go_rate", "pavlovian_bias")
-    curves: ClassVar = {"accuracy by kind of stimulus": Curve("", "accuracy", CELLS, "A Pavlovian bias favours the first and the last.")}
+    curves: ClassVar = {
+        "accuracy by kind of stimulus": Curve(
+            "", "accuracy", CELLS, "A Pavlovian bias favours the first and the last."
+        )
+    }
     terms: ClassVar = {
         **{name: Term(f"{cell} accuracy", "") for name, cell in zip(SCORES, CELLS, strict=True)},
         "go_rate": Term("go rate", "the share of trials with a response"),
@@ -113,7 +117,10 @@ class GoNoGo(Task):
         return rates | ({"accuracy by kind of stimulus": by_cell} if len(by_cell) else {})
 
     def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
-        return {"Win or Avoid": trials["valence"].map({"win": "W", "avoid": "A"}), "better option": trials["best"]}
+        return {
+            "Win or Avoid": trials["valence"].map({"win": "W", "avoid": "A"}),
+            "better option": trials["best"],
+        }
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         yield (

@@ -44,13 +44,20 @@ class Iowa(Task):
     derived_scores = "accuracy|net_score|rare_losses"
     measure_names = ("switch_rate", "net_score", "rare_losses")
     curves: ClassVar = {
-        "deck preferences": Curve("deck", "share of choices", ("A", "B", "C", "D"), "In the classic task, C and D pay in the long run, and B and D seldom lose."),
+        "deck preferences": Curve(
+            "deck",
+            "share of choices",
+            ("A", "B", "C", "D"),
+            "In the classic task, C and D pay in the long run, and B and D seldom lose.",
+        ),
         "good decks by block": Curve(f"block of {BLOCK} trials", "share of choices from the good decks"),
     }
     terms: ClassVar = {
         "accuracy": Term("share of good decks", ""),
         "net_score": Term("net score", "choices from the good decks, minus those from the bad ones"),
-        "rare_losses": Term("share of decks that seldom lose", "the share of choices from the two decks that lose least often"),
+        "rare_losses": Term(
+            "share of decks that seldom lose", "the share of choices from the two decks that lose least often"
+        ),
         "win_stay": Term("win-stay", "how often a deck is chosen again after a card without a loss"),
         "lose_shift": Term("lose-shift", "how often a deck is left after a card with a loss"),
     }

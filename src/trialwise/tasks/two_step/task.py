@@ -74,7 +74,8 @@ class TwoStep(Task):
     terms: ClassVar = {
         "accuracy": Term("reward rate", ""),
         "model_free_index": Term(
-            "model-free index", "how much more often the first choice is repeated after a reward than after none"
+            "model-free index",
+            "how much more often the first choice is repeated after a reward than after none",
         ),
         "model_based_index": Term(
             "model-based index",

@@ -48,11 +48,18 @@ class Weather(Task):
             f"Each block of {strategies.BLOCK} trials was classed as multi-cue (the likelier outcome of every"
             " pattern), one-cue (by the presence of one cue), singleton (the likelier outcome of single cues,"
             " and otherwise a guess) or guessing (Gluck et al. 2002), by its likelihood with an unknown error"
-            f" rate below one half. A strategy had to be {strategies.LEAD} times likelier than every other to stand out.",
+            f" rate below one half. A strategy had to be {strategies.LEAD} times likelier than every other to"
+            " stand out.",
         ),
-        "multi_cue": Term("multi-cue share", "the share of blocks in which the multi-cue strategy stands out"),
-        "win_stay": Term("win-stay", "how often an answer is repeated on the trial after a right one, whatever the cues"),
-        "lose_shift": Term("lose-shift", "how often the answer changes on the trial after a wrong one, whatever the cues"),
+        "multi_cue": Term(
+            "multi-cue share", "the share of blocks in which the multi-cue strategy stands out"
+        ),
+        "win_stay": Term(
+            "win-stay", "how often an answer is repeated on the trial after a right one, whatever the cues"
+        ),
+        "lose_shift": Term(
+            "lose-shift", "how often the answer changes on the trial after a wrong one, whatever the cues"
+        ),
     }
 
     @property
@@ -93,7 +100,9 @@ class Weather(Task):
 
     def measures(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
         found = strategies.strategies(trials).set_index(SEQUENCE)["strategy"]
-        return super().measures(trials) | {"multi_cue": found.eq(strategies.MULTI_CUE).groupby(SEQUENCE).mean()}
+        return super().measures(trials) | {
+            "multi_cue": found.eq(strategies.MULTI_CUE).groupby(SEQUENCE).mean()
+        }
 
     def tabulate(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {"strategies": strategies.strategies(trials)}
