@@ -41,7 +41,7 @@ parameters {
 }
 model {
   matrix[P, S] theta;
-  array[P, S] int steps;
+  array[P, S, 2] int steps;
   matrix[P, V] shift;
   vector[V] part = zeros_vector(V); // log densities
   for (p in 1 : P) {

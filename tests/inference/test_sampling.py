@@ -21,7 +21,7 @@ MODEL = models_of("wcst")["single_rate"]
 
 def test_thinning_hides_no_divergence():
     diverging = np.arange(12).reshape(2, 6) == 4
-    run = Run(np.arange(12).reshape(2, 6, 1), diverging, np.ones((2, 6)), 0).thinned(3)
+    run = Run(np.arange(12).reshape(2, 6, 1), diverging, np.ones((2, 6)), 0).thinned(draws=2)
     assert run.points.ravel().tolist() == [0, 3, 6, 9]
     assert run.diverging.tolist() == [[False, True], [False, False]]
 

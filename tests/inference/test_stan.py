@@ -83,7 +83,8 @@ def test_density_and_gradient_are_equal(task, model, program, rng):
 def test_the_kernel_equals_a_learner_written_by_hand_in_stan(tmp_path, rng):
     names = ["alpha_pos", "alpha_neg", "beta", "stay", "lapse", "alpha_unchosen", "forget"]
     model = models_of("bandit", {"whole": Family(parameters=names)})["whole"]
-    trials, truth = cohort("bandit", model, rng, subjects=1, trials=80, missed=0)
+    trials, truth = cohort("bandit", model, rng, subjects=3, trials=80, missed=0)
+    trials, truth = trials[:80], truth[:1]
     source = Path(__file__).with_name("oracle.stan").read_text()
     oracle = cmdstanpy.CmdStanModel(exe_file=cmdstan.build(source, tmp_path / "oracle", UNOPTIMISED))
     given = {"T": 80, "K": 3, "choice": list(trials["choice"]), "reward": list(trials["reward"])}
