@@ -31,5 +31,5 @@ def test_free_play_matches_the_true_agents_and_exposes_wrong_ones(rng):
     assert rates[["accuracy", "win-stay", "lose-shift"]].tolist() == pytest.approx(
         [1 / 3, 1 / 3, 2 / 3], abs=0.01
     )
-    switch = true[true["statistic"] == "accuracy after a rule switch"]["observed"]
-    assert switch.iloc[0] < 0.2 < 0.8 < switch.iloc[-1]
+    switch = true[true["statistic"] == "accuracy after a rule switch"].set_index("x")["observed"]
+    assert switch[0] < 0.2 < 0.8 < min(switch[-1], switch[9])
