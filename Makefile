@@ -6,7 +6,7 @@ ENVIRONMENT ?= environment.yml
 CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 IN_ENV := $(CONDA) run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(CURDIR)/.conda"
 
-.PHONY: run test env lint docs lock
+.PHONY: run test env lint docs stan lock
 
 run: env
 	$(IN_ENV) snakemake --cores $(CORES) $(ARGS)
@@ -21,8 +21,8 @@ lint: env
 	$(IN_ENV) snakefmt --check Snakefile workflow
 	$(IN_ENV) snakemake --lint
 
-docs: env
-	$(IN_ENV) python -m trialwise.schema
+docs stan: env
+	$(IN_ENV) python -m trialwise.generated $@
 
 lock: env
 	$(IN_ENV) python .ci/lock.py > environment.lock.yml

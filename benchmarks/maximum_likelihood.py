@@ -14,8 +14,9 @@ from scipy.optimize import minimize
 import trialwise
 from trialwise.core.catalogue import catalogue
 from trialwise.inference.separate import fit_model
+from trialwise.tasks.weather.task import Weather
 
-MODEL, SEQUENCES = catalogue("wpt")["pos_neg-t2"], 12
+MODEL, SEQUENCES = catalogue(Weather())["pos_neg-t2"], 12
 BITS = [np.array([bit for bit in range(1, 16) if bit & pattern == bit]) for pattern in range(16)]
 
 

@@ -1,6 +1,6 @@
-"""Effective samples per CPU second of `single_rate`: both engines against plain Stan and JAX, in one run.
+"""Effective samples per CPU second: both engines against a plain Stan program, in one run.
 
-python benchmarks/sampling.py [--export PSYTOOLKIT_ZIP] [--subjects 50] [--seed N]
+python benchmarks/sampling.py MODEL [--config CONFIG] [--subjects 30] [--seed N]
 """
 
 import argparse
@@ -9,148 +9,141 @@ import secrets
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import cmdstanpy
-import jax
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
+import yaml
 from arviz_stats.base import array_stats
 
 import trialwise
 from trialwise.api import stan_program
+from trialwise.config import parse_config
+from trialwise.core import dataset
 from trialwise.core.catalogue import catalogue
 from trialwise.core.columns import trials_of
 from trialwise.inference.agent import Agent
-from trialwise.inference.draws import posterior_of
-from trialwise.inference.engines import Run, cmdstan, nutpie
+from trialwise.inference.engines import cmdstan
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
-from trialwise.inference.modes import Twins
 from trialwise.inference.settings import Sampler
 
-jax.config.update("jax_enable_x64", True)
+# The task, the number of trials, and each parameter's mean and standard deviation.
+SIMULATED = {
+    "single_rate": ("wcst", 100, {"alpha": (0.65, 0.2), "beta": (5, 1.5)}),
+    "pvl_delta": (
+        "igt",
+        100,
+        {"shape": (0.5, 0.2), "loss_aversion": (1.5, 0.8), "consistency": (1.2, 0.3), "alpha": (0.25, 0.15)},
+    ),
+    "pavlovian": (
+        "go_nogo",
+        240,
+        {
+            "alpha": (0.2, 0.1),
+            "sensitivity": (6, 2),
+            "lapse": (0.08, 0.05),
+            "go_bias": (0.6, 0.6),
+            "pavlovian": (0.3, 0.3),
+        },
+    ),
+    "hybrid": (
+        "two_step",
+        200,
+        {
+            "alpha": (0.5, 0.2),
+            "trace": (0.6, 0.2),
+            "beta_mb": (3, 2),
+            "beta_mf": (2, 1),
+            "beta_second": (4, 1.5),
+            "stay": (0.8, 0.5),
+        },
+    ),
+}
+PLAIN = Path(__file__).with_name("plain")
+type Result = tuple[np.ndarray, float, int]
+"""Chains x draws x the population's means and spreads, then the CPU seconds and the divergences."""
 
 
-def rules_and_rewards(agent: Agent) -> tuple[np.ndarray, np.ndarray]:
-    """Each card matches a key on one dimension at most, so the task is a bandit over the three rules."""
-    fields = agent.rectangle(agent.fields)
-    return (fields[..., 2:] == fields[..., :1]).argmax(axis=-1), fields[..., 1]
+def plain_data(agent: Agent) -> dict:
+    fields, design = dict(agent.inputs.values), agent.inputs.design
+    if "keys" in fields:  # each card matches a key on one dimension at most, so the choice is of a rule
+        fields["choice"] = (fields["keys"] == fields["choice"][:, None]).argmax(axis=1)
+    if "leads_to" in fields:
+        fields["choice"] = fields["choice"] ^ fields["leads_to"]
+    unit = getattr(design, "unit", getattr(design, "largest", None))
+    names = ("choice", "context", "state", "second_choice")
+    return {name: 1 + fields.get(name, fields["choice"])[agent.rows] for name in names} | {
+        "outcome": (fields["points"] / unit if unit else fields["reward"])[agent.rows],
+        **dict(zip("NTP", [*agent.rows.shape, len(agent.model.ranges)], strict=True)),
+        "length": agent.lengths,
+        "low": agent.model.low,
+        "width": agent.model.width,
+    }
 
 
-def population(posterior: Any) -> np.ndarray:
-    return np.concatenate([posterior["mu"].values, posterior["sigma"].values[..., 0]], axis=-1)
-
-
-def plain_stan(agent: Agent, rng: np.random.Generator) -> Run:
-    rule, reward = rules_and_rewards(agent)
-    data = {"N": len(rule), "T": rule.shape[1], "length": agent.lengths, "rule": rule + 1, "reward": reward}
+def plain_stan(agent: Agent, rng: np.random.Generator) -> Result:
+    """With CmdStan's defaults."""
+    source = "".join((PLAIN / f"{name}.stan").read_text() for name in ("population", agent.model.name))
     with TemporaryDirectory() as folder:
-        program = cmdstan.build(Path(__file__).with_name("plain.stan"), Path(folder, "plain"), options={})
-        began = os.times().children_user
-        plain = cmdstanpy.CmdStanModel(exe_file=program).sample(
-            data, parallel_chains=1, seed=int(rng.integers(2**31)), show_progress=False
-        )
-        spent, stats = os.times().children_user - began, plain.method_variables()
-        points = np.hstack([plain.stan_variable("mu"), plain.stan_variable("sigma")]).reshape(4, -1, 4)
-    return Run(points, stats["divergent__"].T, stats["n_leapfrog__"].T, spent)
+        program = cmdstanpy.CmdStanModel(exe_file=cmdstan.build(source, Path(folder, "plain"), options={}))
+        began, seed = os.times().children_user, int(rng.integers(2**31))
+        found = program.sample(plain_data(agent), parallel_chains=1, seed=seed, show_progress=False)
+        spent = os.times().children_user - began
+        points = np.hstack([found.stan_variable("mu"), found.stan_variable("sigma")])
+        return points.reshape(4, 1000, -1), spent, found.method_variables()["divergent__"].sum()
 
 
-def jax_scan(agent: Agent, rng: np.random.Generator) -> Run:
-    """A scan over trials, vectorised over subjects. It gets our starts and first views for free."""
-    hierarchy, (rule, reward) = Hierarchy(agent), rules_and_rewards(agent)
-    h, chosen = hierarchy.approximation, jax.nn.one_hot(rule.T, 3, axis=1)
-    first_views = {name: getattr(h, name)[: len(rule)] for name in ("precision", "pull", "skew")}
-    h = h._replace(**first_views, twins=Twins(*(field[:0] for field in h.twins)))
-    hierarchy.set_coordinates(h)
-    live = np.arange(rule.shape[1])[:, None] < agent.lengths
-
-    def log_density(point: jax.Array) -> jax.Array:
-        mu, sigma, u = point[:2], h.sigma_error * jax.nn.softplus(point[2:4]), point[4:].reshape(2, -1).T
-        scale, root = (1 + sigma**2 * h.precision) ** -0.5, jnp.sqrt(1 + u**2)
-        z = scale * (u + h.skew * (root - 1.35) + scale * sigma * (h.pull - h.precision * mu))
-        eta = mu + sigma * z
-        alpha, beta = (agent.model.width * jax.nn.sigmoid(1.5976 * eta + 0.07056 * eta**3)).T
-
-        def trial(q: jax.Array, seen: tuple) -> tuple[jax.Array, jax.Array]:
-            return q + alpha * seen[0] * (seen[1] - q), q
-
-        values = jax.lax.scan(trial, jnp.full((3, len(rule)), 1 / 3), (chosen, reward.T.astype(float)))[1]
-        likelihood = jnp.sum(live * jnp.sum(chosen * jax.nn.log_softmax(beta * values, axis=1), axis=1))
-        prior = -0.5 * (jnp.sum(z**2) + jnp.sum(mu**2) + jnp.sum(sigma**2) / 4)
-        jacobian = jax.nn.log_sigmoid(point[2:4]).sum() + jnp.log(scale * (1 + h.skew * u / root)).sum()
-        return likelihood + prior + jacobian
-
-    compiled = jax.jit(jax.value_and_grad(log_density))
-
-    def for_nutpie(point: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = compiled(point)
-        return float(value), np.array(gradient)
-
-    run = nutpie.sample(for_nutpie, hierarchy.start, Sampler(), rng, threads=1)
-    return run._replace(points=population(posterior_of(hierarchy, run.points, rng)))
-
-
-def engine(agent: Agent, rng: np.random.Generator, program: Path | None) -> Run:
-    """The time includes choosing the coordinates, and the retry if one is needed."""
+def engine(agent: Agent, rng: np.random.Generator, name: str) -> Result:
+    """The time includes choosing the coordinates, and any further attempt."""
     Hierarchy(agent)  # compiles
     began = time.process_time()
     hierarchy = Hierarchy(agent)
     prepared = time.process_time() - began
-    tree = fit(hierarchy, Sampler(), rng, 1, program)
-    stats, spent = tree["sample_stats"], tree.attrs["cpu_seconds"] + prepared
-    return Run(population(tree["posterior"]), stats["diverging"].values, stats["n_steps"].values, spent)
+    with TemporaryDirectory() as folder:
+        program = stan_program(agent, Path(folder, "model")) if name == "stan" else None
+        tree = fit(hierarchy, Sampler(), rng, 1, program)
+    points = np.concatenate([tree["posterior"]["mu"], tree["posterior"]["sigma"][..., 0]], axis=-1)
+    return points, tree.attrs["cpu_seconds"] + prepared, tree.attrs["divergences"]
 
 
-def measure(runs: dict[str, Run]) -> pd.DataFrame:
-    draws = {name: np.moveaxis(run.points, -1, 0) for name, run in runs.items()}
-    means, errors = (
-        {name: f(x) for name, x in draws.items()} for f in (lambda x: x.mean((1, 2)), array_stats.mcse)
-    )
-    table = pd.DataFrame(
-        {
-            name: {
-                "cpu_seconds": run.cpu_seconds,
-                "steps": run.steps.mean(),
-                "divergences": run.diverging.sum(),
-                "lowest_ess": array_stats.ess(draws[name]).min(),
-                "largest_z_against_plain": np.max(
-                    np.abs(means[name] - means["plain"]) / np.hypot(errors[name], errors["plain"])
-                ),
-            }
-            for name, run in runs.items()
-        }
-    ).T
+def measure(results: dict[str, Result]) -> pd.DataFrame:
+    draws = {name: np.moveaxis(points, -1, 0) for name, (points, _, _) in results.items()}
+    table = pd.DataFrame([x[1:] for x in results.values()], list(results), ["cpu_seconds", "divergences"])
+    for name, own in draws.items():
+        gap = own.mean((1, 2)) - draws["plain"].mean((1, 2))
+        error = np.hypot(array_stats.mcse(own), array_stats.mcse(draws["plain"]))
+        table.loc[name, ["lowest_ess", "largest_z"]] = array_stats.ess(own).min(), np.abs(gap / error).max()
     speed = table["lowest_ess"] / table["cpu_seconds"]
-    return table.assign(
-        ess_per_second=speed, over_plain=speed / speed["plain"], over_jax=speed / speed["jax"]
-    )
+    return table.assign(ess_per_second=speed, over_plain=speed / speed["plain"])
+
+
+def agent_for(model: str, config: str | None, subjects: int, seed: int) -> Agent:
+    if config:
+        study, *_ = parse_config(yaml.safe_load(Path(config).read_text())).studies.values()
+        data = dataset.load(study.task, study.data, study.exclusions)
+    else:
+        task, length, moments = SIMULATED[model]
+        population = {name: {"normal": pair} for name, pair in moments.items()}
+        data = trialwise.simulate(task, model, subjects, population, seed, trials=length)
+    trials = trials_of(data.trials, data.subjects)
+    chosen = np.random.default_rng(seed).permutation(trials["subject"].unique())[:subjects]
+    return Agent(catalogue(data.task)[model], trials[trials["subject"].isin(chosen)])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--export", help="the card-sorting thesis's export; without it, data are simulated")
-    parser.add_argument("--subjects", type=int, default=50)
+    parser.add_argument("model", choices=SIMULATED)
+    parser.add_argument("--config", help="its first study gives the data, which are otherwise simulated")
+    parser.add_argument("--subjects", type=int, default=30)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     given = parser.parse_args()
-    rng = np.random.default_rng(given.seed)
-    if given.export:
-        data = trialwise.load(given.export, "wcst", "psytoolkit", exclusions={"min_accuracy": 0.4})
-    else:
-        population = {"alpha": {"beta": [4, 2]}, "beta": {"normal": [5, 1.5]}}
-        data = trialwise.simulate("wcst", "single_rate", given.subjects, population, given.seed)
-    trials = trials_of(data.trials, data.subjects)
-    trials = trials[trials["subject"].isin(rng.permutation(trials["subject"].unique())[: given.subjects])]
-    agent = Agent(catalogue("wcst")["single_rate"], trials)
-    runs = {
-        "nutpie": engine(agent, rng, None),
-        "jax": jax_scan(agent, rng),
-        "stan": engine(agent, rng, stan_program("delta")),
-        "plain": plain_stan(agent, rng),
-    }
-    print(f"{'real' if given.export else 'simulated'} data, {len(agent.lengths)} subjects, seed {given.seed}")
-    print(measure(runs).round(2).to_string())
+    agent, rng = agent_for(**vars(given)), np.random.default_rng(given.seed)
+    results = {name: engine(agent, rng, name) for name in ("nutpie", "stan")}
+    table = measure(results | {"plain": plain_stan(agent, rng)})
+    kind = "real" if given.config else "simulated"
+    print(f"{given.model}, {kind} data, {given.subjects} subjects, seed {given.seed}")
+    print(table.round(2).to_string())
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 
@@ -12,14 +11,19 @@ import yaml
 from helpers import cohort
 
 from trialwise.config import Study
+from trialwise.generated import manual, programs
 from trialwise.paths import ROOT
-from trialwise.schema import generated
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+FILE = r"# (\w+\.(?:py|yaml))\n"
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        rf"^```{language}\n(?!{FILE.replace('(', '(?:', 1)})(.*?)^```", page.read_text(), re.M | re.S
+    )
 
 
 def pages_with(language):
@@ -29,7 +33,10 @@ def pages_with(language):
 
 
 @pytest.fixture
-def folder(tmp_path, rng):
+def folder(page, tmp_path, rng):
+    """A block that starts with a file's name is saved under it."""
+    for name, text in re.findall(rf"^```\w+\n{FILE}(.*?)^```", page.read_text(), re.M | re.S):
+        (tmp_path / name).write_text(text)
     trials, _ = cohort("bandit", "dual_rate", rng, subjects=8, trials=40)
     trials[["subject", "trial", "choice", "reward"]].to_csv(tmp_path / "trials.csv", index=False)
     pd.DataFrame(rng.normal(-50, 2, (9, 2)), columns=["a", "b"]).to_csv(
@@ -78,26 +85,11 @@ def test_config_snippets_are_valid_parts_of_a_study(page):
         assert Study.model_validate({"task": "wpt", "data": {"format": "simulated"}} | yaml.safe_load(block))
 
 
-def test_the_example_learner_works_as_written(tmp_path):
-    declaration, learner = blocks(ROOT / "docs/adding-a-model.md", "py")
-    models = shutil.copytree(ROOT / "src/trialwise", tmp_path / "trialwise") / "models"
-    (models / "learners/habit.py").write_text(learner)
-    with (models / "declarations.py").open("a") as file:
-        file.write(declaration)
-    script = """
-import trialwise
-data = trialwise.simulate("bandit", "win_stay", parameters={"stay": 0.8, "shift": 0.3})
-fits = trialwise.fit(data, ["win_stay", "single_rate"], method="maximum_likelihood")
-assert trialwise.compare(fits).set_index("model")["frequency"].idxmax() == "win_stay"
-medians = trialwise.fit(data, "win_stay").population.query("statistic == 'median'")
-assert (abs(medians["mean"] - [0.8, 0.3]) < 3 * medians["sd"]).all()
-"""
-    check([sys.executable, "-c", script], tmp_path)
-
-
 def test_generated_files_are_current():
-    for path, text in generated().items():
-        assert (ROOT / path).read_text() == text, "run `make docs`"
+    stan = programs.programs()
+    assert {f"stan/{path.name}" for path in ROOT.glob("stan/*.stan")} == set(stan)
+    for path, text in (manual.pages() | stan).items():
+        assert (ROOT / path).read_text() == text, "run `make docs stan`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -12,8 +12,7 @@ def check_name(name: str) -> str:
     if not re.fullmatch(NAME, name):
         raise ValueError(
             f"'{name}' becomes a folder or file name, so it may hold only the letters A to Z, digits, _ and"
-            " -."
-            " It must start with a letter or digit, and have at most 64 characters"
+            " -. It must start with a letter or digit, and have at most 64 characters"
         )
     return name
 

@@ -76,6 +76,8 @@ def test_shipped_configs_survive_being_recorded(path):
     ("sections", "message"),
     [
         ({"hierarchical": {"models": ["singel_rate"]}}, "unknown model 'singel_rate'"),
+        ({"families": {"f": {"parameters": ["alpha"], "previous": "pattern"}}}, "unknown key 'previous'"),
+        ({"families": {"my model": {"parameters": ["alpha"]}}}, "only the letters A to Z, digits"),
         ({"ranges": {"betta": [0, 5]}}, "'betta' is not one of"),
         ({"exclusions": {"subjects": [7]}}, "Put it in quotes"),
         ({"data": {"format": "table", "path": "x", "colums": {}}}, "studies.s.data.colums: unknown key"),

@@ -24,16 +24,18 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Parameter(Declaration):
-    """A number that is fitted to each person, between `low` and `high`."""
+    """`Parameter(low, high, meaning)` is a number that is fitted to each person, within that range.
+
+    `default=` is its value in a family that does not free it. `sets=` names other parameters that it stands
+    for, as one learning rate stands for two.
+    """
 
     low: float
     high: float
     meaning: str = ""
     _: KW_ONLY
     default: float = 0
-    """Its value in a family that neither frees nor fixes it."""
     sets: tuple[str, ...] = ()
-    """Other parameters that it stands for, as one learning rate stands for two."""
     limits: Range = (-inf, inf)
     """The widest range that a config may give it."""
     when: Mapping[str, Range] = field(default_factory=dict)

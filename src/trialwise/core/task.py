@@ -60,7 +60,10 @@ class Raw(NamedTuple):
 
 
 class Task(metaclass=Pluggable):
-    """A subclass needs a `name`, a `timeline` and a `world`. All else has a default."""
+    """An experiment: its columns, its trials and its scores.
+
+    A subclass needs a `name`, a `timeline` and a `world`. All else has a default.
+    """
 
     name: ClassVar[str]
     """What a config and a learner call it."""

@@ -154,6 +154,12 @@ class Cards(Task):
     def raw_files(
         self, trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator
     ) -> dict[str, bytes]:
+        if self.stated.switch_after:  # a missed trial falls under the rule that the agent had earned
+            rule = trials["rule"].where(trials["scored"]).groupby(trials["subject"]).bfill()
+            rule = rule.fillna(trials["rule"]).map(DIMENSIONS.index).astype(int)
+            trials = decoding.with_rules(
+                trials.assign(correct=decoding.key_of(trials, rule).astype("Int64")), rule
+            )
         return {name: text.encode() for name, text in export.psytoolkit_export(trials, truth, rng).items()}
 
     def reading(self, settings: Any) -> dict[str, Any]:
