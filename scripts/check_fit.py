@@ -12,7 +12,7 @@ tables = {
     "regressors": trace,
     "example_trace": typical_trace(trace),
     "agreement": agreement(trace),
-    "free_play": free_play(agent, theta, job.rng),
+    "free_play": free_play(agent, theta, job.rng, job.settings.interval),
 }
 job.write(
     tables, sample=job.wildcards.sample, model=job.wildcards.model, converged=bool(fit.attrs["converged"])

@@ -256,3 +256,10 @@ def unchunked(section):
 
 def report_inputs(study, wildcards):
     return {name: table(name).format(study=wildcards.study) for name in tables_of(study)}
+
+
+def page_inputs(study, wildcards):
+    """The tables, with the trials in their exact types, and each fit's predictions for the look-up of one person."""
+    folder = f"results/{wildcards.study}/regressors/{study.hierarchical.samples[0]}"
+    predictions = {f"regressors_{name}": f"{folder}/{name}.csv" for name in study.fits}
+    return report_inputs(study, wildcards) | {"trials": PREPARED["trials"].format(study=wildcards.study)} | predictions

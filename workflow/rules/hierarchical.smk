@@ -104,7 +104,7 @@ rule check_fit:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(10, 0.05),
     params:
-        settings=settings("check_fit", models=fitted_model),
+        settings=settings("check_fit", lambda study, _: {"interval": study.report.interval}, fitted_model),
     script:
         "../../scripts/check_fit.py"
 

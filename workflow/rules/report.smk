@@ -60,11 +60,12 @@ rule reproduction:
 rule study_report:
     """The study's page, its figures, and the summary for sharing."""
     input:
-        unpack(of_study(report_inputs)),
+        unpack(of_study(page_inputs)),
         provenance="results/{study}/provenance.json",
     output:
         page=report("results/{study}/report.html", caption="../report/page.rst", category="{study}"),
         summary="results/{study}/summary.html",
+        bibliography="results/{study}/references.bib",
         figures=report(
             update(directory("results/{study}/figures")),
             patterns=["{figure}.svg"],
@@ -82,7 +83,7 @@ rule study_report:
         mem_mb=scaled(2000, 10),
         runtime=scaled(15, 0.05),
     params:
-        settings=settings("study_report", lambda study, _: {"study": study}, files=TEMPLATES),
+        settings=settings("study_report", lambda study, _: {"study": study}, lambda study, _: [*study.separate_models, *(fit.model for fit in study.fits.values())], files=[*TEMPLATES, ROOT / "resources/references.yaml"]),
     script:
         "../../scripts/study_report.py"
 

@@ -6,6 +6,7 @@ import pandas as pd
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.task import Task
 from trialwise.inference.agent import Agent
+from trialwise.settings import INTERVAL
 
 PLAYS, BLOCK = 100, 10
 
@@ -38,7 +39,9 @@ def signatures(task: Task, trials: pd.DataFrame, position: np.ndarray) -> pd.Ser
     return pd.concat({name: pd.Series(value) for name, value in found.items()}, names=["statistic", "x"])
 
 
-def free_play(agent: Agent, theta: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+def free_play(
+    agent: Agent, theta: np.ndarray, rng: np.random.Generator, level: float = INTERVAL
+) -> pd.DataFrame:
     """The subjects' signatures beside those of agents who play the task alone, from posterior draws."""
     task = agent.model.task
     draws, position = rng.choice(theta.reshape(-1, *theta.shape[2:]), PLAYS), agent.positions[1]
@@ -47,5 +50,7 @@ def free_play(agent: Agent, theta: np.ndarray, rng: np.random.Generator) -> pd.D
         "mean": played.mean(axis=1),
         "q05": played.quantile(0.05, axis=1),
         "q95": played.quantile(0.95, axis=1),
+        "low": played.quantile((1 - level) / 2, axis=1),
+        "high": played.quantile((1 + level) / 2, axis=1),
     }
     return pd.DataFrame({"observed": signatures(task, agent.trials, position), **summary}).reset_index()

@@ -23,6 +23,8 @@ class Aggregates:
     excluded: int | None = None
     chance: float | None = None
     selected: str | None = None
+    percent: str = ""
+    """The level of the intervals."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """By the names in `ALLOWED`. None is empty."""
 
@@ -67,8 +69,9 @@ def tests(results: Results) -> pd.DataFrame:
     named = table[["first", "second"]].isin(list(names[names == names.index])).all(axis=1)
     enough = table[["n_first", "n_second"]].min(axis=1) >= FEWEST
     rows = table[enough & ((table["kind"] == "conditions") | ((table["kind"] == "groups") & named))]
-    shown = rows[["measure", "first", "second", "alternative", "effect_size", "t_p_holm", "rank_p_holm"]]
-    return shown.assign(measure=shown["measure"].map(results.measure_label)).round({"effect_size": DECIMALS})
+    sizes = rows[["effect_size", "effect_low", "effect_high"]].round(DECIMALS)
+    shown = rows[["measure", "first", "second", "alternative", "t_p_holm", "rank_p_holm"]].join(sizes)
+    return shown.assign(measure=shown["measure"].map(results.measure_label))
 
 
 def selection(results: Results) -> pd.DataFrame:
@@ -95,7 +98,7 @@ def population(results: Results) -> pd.DataFrame:
     """A population's median is a parameter of the model, and no one's own value."""
     rows = of_sample(results, "population")
     rows = rows[(rows["statistic"] == "median") & rows["model"].isin(results.study.plain_fits)]
-    return results.marked(rows)[["model", "parameter", "mean", "q05", "q95"]]
+    return results.marked(rows)[["model", "parameter", "mean", "low", "high"]]
 
 
 def is_common(results: Results, covariate: str) -> bool:
@@ -122,7 +125,7 @@ def effects(results: Results) -> pd.DataFrame:
     rows = of_sample(results, "population")
     rows = results.marked(rows[rows["model"].isin(shown) & rows["statistic"].str.endswith(":contrast")])
     named = rows.assign(effect=rows["statistic"].str.removesuffix(":contrast"))
-    return named[["model", "parameter", "effect", "mean", "q05", "q95"]]
+    return named[["model", "parameter", "effect", "mean", "low", "high"]]
 
 
 def covariates(results: Results) -> pd.DataFrame:
@@ -167,5 +170,6 @@ def aggregate(results: Results) -> Aggregates:
         None if 0 < excluded < FEWEST else excluded,
         chance(results),
         results.selected if "selection" in results else None,
+        results.percent,
         {name: table for name, table in tables.items() if len(table)},
     )

@@ -2,22 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib.figure
 import pandas as pd
 
 
 @dataclass
+class Heading:
+    text: str
+
+
+@dataclass
 class Text:
     text: str
-    individual: bool = False
+
+
+@dataclass
+class Code:
+    text: str
 
 
 @dataclass
 class Points:
     title: str
     items: list[str]
-    individual: bool = False
+    folded: bool = False
+    """Shown only once its title is clicked."""
 
 
 @dataclass
@@ -28,6 +39,7 @@ class Table:
     """The CSV file that holds it in full."""
     individual: bool = False
     limit: int = 60
+    note: str = ""
 
 
 @dataclass
@@ -35,20 +47,18 @@ class Figure:
     name: str
     figure: matplotlib.figure.Figure
     caption: str
+    source: str | None = None
+    """The CSV file that it is drawn from."""
     individual: bool = False
     simulated: bool = False
 
 
-Blocks = Iterator[Text | Points | Table | Figure]
+@dataclass
+class Lookup:
+    """Everyone's own results, of which the page draws one at a time."""
+
+    data: dict[str, Any]
 
 
-def number(value: float, form: str) -> str:
-    return "undefined" if pd.isna(value) else format(value, form)
-
-
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def interval(row: pd.Series) -> str:
-    return f"{row['mean']:.3g} (90% interval {row['q05']:.3g} to {row['q95']:.3g})"
+Block = Heading | Text | Code | Points | Table | Figure | Lookup
+Blocks = Iterator[Block]

@@ -1,15 +1,14 @@
 """Puts sections together into self-contained pages."""
 
-import base64
-import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from trialwise.report import summary
+from trialwise.report import figures, references, summary
 from trialwise.report.aggregates import aggregate
-from trialwise.report.blocks import Blocks, Figure
+from trialwise.report.blocks import Block, Figure, Points, Table
 from trialwise.report.html import render
 from trialwise.report.results import Results
 from trialwise.report.sections import (
@@ -20,77 +19,81 @@ from trialwise.report.sections import (
     findings,
     groups,
     methods,
+    models,
     parameters,
+    person,
+    provenance,
     quality,
     recovery,
+    regressions,
     reproduction,
+    scores,
     selection,
+    signature,
     thesis_simulations,
 )
-from trialwise.report.style import GREY
 
 SECTIONS = {
     "Findings": [findings],
-    "Data quality": [quality],
-    "Behaviour": [behaviour],
+    "Participants and data": [quality],
+    "Behaviour": [signature, behaviour, scores],
+    "Groups and conditions": [groups, regressions],
+    "The models": [models],
     "Model comparison": [comparison, selection],
     "Parameters": [parameters],
     "Checks of fit": [checks],
     "Recovery": [recovery, thesis_simulations],
-    "Groups and covariates": [groups, covariates],
+    "Covariates": [covariates],
+    "One person": [person],
     "Beside the thesis": [reproduction],
-    "Methods and provenance": [methods],
+    "Methods": [methods],
+    "Provenance": [provenance],
 }
+Prepared = list[dict[str, Any]]
 
 
-def as_svg(block: Figure, simulated: bool) -> bytes:
-    if simulated or block.simulated:
-        block.figure.supxlabel("Simulated data", x=0.995, ha="right", size=7, color=GREY, style="italic")
-    drawing = io.BytesIO()
-    block.figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None})
-    return drawing.getvalue()
+def prepare(blocks: Iterable[Block], simulated: bool, folder: Path | None = None) -> Prepared:
+    return [
+        vars(block)
+        | {"kind": type(block).__name__}
+        | (figures.saved(block, simulated, folder) if isinstance(block, Figure) else {})
+        for block in blocks
+        if not (isinstance(block, Table) and block.rows.empty)
+    ]
 
 
-def prepare(blocks: Blocks, simulated: bool, folder: Path | None) -> list[dict[str, Any]]:
-    prepared = []
-    for block in blocks:
-        fields = vars(block) | {"kind": type(block).__name__}
-        if isinstance(block, Figure):
-            svg = as_svg(block, simulated)
-            fields["figure"] = base64.b64encode(svg).decode()
-            if folder:
-                (folder / f"{block.name}.svg").write_bytes(svg)
-        prepared.append(fields)
-    return prepared
-
-
-def titled(results: Results, sections: dict[str, list[dict[str, Any]]]) -> str:
+def titled(results: Results, sections: dict[str, Prepared]) -> str:
     title, credit = results.study.report.title or results.name, results.study.report.credit
     return render("study.html", title=title, credit=credit, simulated=results.simulated, sections=sections)
 
 
-def write_study(results: Results, page: Path, figures: Path) -> None:
-    figures.mkdir(parents=True, exist_ok=True)
+def write_study(results: Results, page: Path, folder: Path, bibliography: Path) -> None:
+    """`folder` is for the figures."""
+    folder.mkdir(parents=True, exist_ok=True)
     sections = {
-        title: [
-            block
-            for module in modules
-            for block in prepare(module.blocks(results), results.simulated, figures)
-        ]
+        title: prepare(
+            (block for module in modules for block in module.blocks(results)), results.simulated, folder
+        )
         for title, modules in SECTIONS.items()
     }
+    works = references.cited(
+        " ".join(block.get("text", "") for blocks in sections.values() for block in blocks)
+    )
+    listed = Points(f"References, also in {bibliography.name}", [work.apa for work in works])
+    sections["Methods"] += prepare([listed], results.simulated)
+    bibliography.write_text("\n".join(work.bibtex for work in works), encoding="utf-8")
     page.write_text(titled(results, sections), encoding="utf-8")
 
 
 def write_summary(results: Results, page: Path) -> None:
     sections = summary.sections(aggregate(results))
-    prepared = {title: prepare(blocks, results.simulated, None) for title, blocks in sections.items()}
+    prepared = {title: prepare(blocks, results.simulated) for title, blocks in sections.items()}
     page.write_text(titled(results, prepared), encoding="utf-8")
 
 
 def write_calibration(name: str, verdicts: pd.DataFrame, ranks: pd.DataFrame, page: Path) -> None:
     from trialwise.report.sections import calibration
 
-    sections = {"Calibration": prepare(calibration.blocks(verdicts, ranks), True, None)}
+    sections = {"Calibration": prepare(calibration.blocks(verdicts, ranks), True)}
     html = render("study.html", title=f"Calibration: {name}", credit=None, simulated=True, sections=sections)
     page.write_text(html, encoding="utf-8")

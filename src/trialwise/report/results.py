@@ -4,16 +4,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from trialwise.core.columns import members, trials_of
+from trialwise.core.columns import SEQUENCE, members, trials_of
 from trialwise.core.model import Model
+from trialwise.core.task import Term
+from trialwise.core.timeline import Design
 from trialwise.report.analysed import Analysed
+from trialwise.report.words import TERMS
 from trialwise.storage import read_table
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
-
-SAMPLES = {"all": "whole sample", "top": "top sample", "random": "random sample"}
 
 
 class Results:
@@ -22,6 +24,7 @@ class Results:
         self.study, self.task = study, study.task
         self.simulated = self.study.data.format == "simulated"
         self.sample = self.study.hierarchical.samples[0]
+        self.level, self.percent = study.report.interval, f"{100 * study.report.interval:g}%"
         self.tables: dict[str, pd.DataFrame] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -34,7 +37,7 @@ class Results:
 
     def rows(self, name: str, **equal: Any) -> pd.DataFrame:
         table = self[name]
-        return table[(table[list(equal)] == pd.Series(equal)).all(axis=1)]
+        return table[np.logical_and.reduce([table[column] == value for column, value in equal.items()])]
 
     @cached_property
     def included(self) -> pd.DataFrame:
@@ -47,7 +50,11 @@ class Results:
 
     def suited(self, model: Model) -> Model:
         """With the ranges that it had on these data."""
-        return model.on(self.task.inputs(self.trials[self.trials["scored"]].head(1)).design)
+        return model.on(self.design)
+
+    @cached_property
+    def design(self) -> Design:
+        return self.task.inputs(self.trials[self.trials["scored"]].head(1)).design
 
     @property
     def selected(self) -> str:
@@ -70,29 +77,59 @@ class Results:
         converged = self.rows("fits", model=model, sample=sample)["converged"].all()
         return (text or model) + NOT_CONVERGED * (not converged)
 
-    def parameter_label(self, model: str, parameter: str, method: str = "hierarchical") -> str:
+    @property
+    def predictor(self) -> tuple[str, str]:
+        """The model whose trial-by-trial predictions are shown, and the table that holds them."""
+        if self.featured:
+            return self.fit_label(self.featured[0], self.sample), f"regressors_{self.featured[0]}"
+        return self.selected, "selected_regressors"
+
+    def base(self, model: str) -> Model:
+        """Behind a model's name or a regression's."""
+        return self.study.fits[model].model if model in self.study.fits else self.study.models[model]
+
+    def parameter_mark(self, model: str, parameter: str, method: str = "hierarchical") -> str:
+        """The name as it stands, marked if it is poorly recovered."""
         if "recovery" not in self:
             return parameter
-        base = (
-            self.study.fits[model].model.name
-            if method == "hierarchical" and model in self.study.fits
-            else model
+        poor = self.rows("recovery", method=method, model=self.base(model).name, poorly_recovered=True)
+        return parameter + POORLY_RECOVERED * (
+            parameter.replace("*", " ").split()[0] in set(poor["parameter"])
         )
-        poor = self.rows("recovery", method=method, model=base, poorly_recovered=True)["parameter"]
-        return parameter + POORLY_RECOVERED * (parameter.replace("*", " ").split()[0] in set(poor))
+
+    def parameter_label(self, model: str, parameter: str, method: str = "hierarchical") -> str:
+        """With its meaning, if it declares one."""
+        marked, declared = self.parameter_mark(model, parameter, method), self.base(model).declarations
+        meaning = declared[parameter].meaning if parameter in declared else ""
+        return f"{meaning} ({marked})" if meaning else marked.replace("*", " × ")
+
+    def term(self, name: str) -> Term:
+        return self.task.terms.get(name) or TERMS.get(name) or Term(name.replace("_", " "), "")
+
+    def is_estimate(self, measure: str) -> bool:
+        """Whether it is a parameter of the selected model or a product of two, and no score."""
+        return "selection" in self and measure.partition("*")[0] in self.base(self.selected).parameters
 
     def measure_label(self, measure: str) -> str:
-        """Of a score, or of a parameter of the selected model."""
-        if "selection" not in self:
-            return measure
-        return self.parameter_label(self.selected, measure, "maximum likelihood")
+        if self.is_estimate(measure):
+            return self.parameter_label(self.selected, measure, "maximum likelihood")
+        return self.term(measure).label
+
+    def score_terms(self, table: str) -> dict[str, Term]:
+        """For the numbers in one of the task's own tables."""
+        names = self[table].select_dtypes("number")
+        return {name: self.task.terms.get(f"{table}.{name}") or self.term(name) for name in names}
+
+    def category(self, table: str) -> str:
+        """The column by which one of the task's own tables classes each block."""
+        return self[table].columns.drop([*SEQUENCE, "block"])[0]
 
     def marked(self, table: pd.DataFrame, column: str = "parameter") -> pd.DataFrame:
         """A hierarchical table, with unconverged models and poorly recovered parameters marked."""
         labels = {}
         if column in table:
             labels[column] = [
-                self.parameter_label(*pair) for pair in zip(table["model"], table[column], strict=True)
+                self.parameter_mark(*pair) for pair in zip(table["model"], table[column], strict=True)
             ]
         suffix = table["converged"].map({True: "", False: NOT_CONVERGED})
         return table.assign(**labels, model=table["model"] + suffix).drop(columns="converged")

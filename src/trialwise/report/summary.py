@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
 from matplotlib.ticker import LinearLocator
 
 from trialwise.report.aggregates import FEWEST, Aggregates
@@ -13,10 +12,10 @@ CAPTIONS = {
     "sizes": "The people analysed.",
     "measures": "Means and standard deviations over people. Parameters are the selected model's.",
     "tests": "The first against the second, by t-tests and rank tests, Holm-corrected over all of the study's"
-    " tests. Effect sizes are Hedges' g or Cohen's dz.",
+    " tests. Effect sizes are Hedges' g or Cohen's dz, with {percent} intervals.",
     "comparison": "The hierarchical models by PSIS-LOO. Higher is better.",
-    "population": "Population medians, with 90% intervals.",
-    "effects": "Regression effects, with 90% intervals: of a level against the reference level, or of one"
+    "population": "Population medians, with {percent} intervals.",
+    "effects": "Regression effects, with {percent} intervals: of a level against the reference level, or of one"
     " standard deviation.",
     "covariates": "Covariates against accuracy: the F-test, and its false discovery rate.",
     "recovery": "Recovery from simulated cohorts. † marks poorly recovered parameters throughout.",
@@ -24,7 +23,11 @@ CAPTIONS = {
 
 
 def tables(shown: Aggregates, *names: str) -> Iterator[Table]:
-    return (Table(shown.tables[name], CAPTIONS[name]) for name in names if name in shown.tables)
+    return (
+        Table(shown.tables[name], CAPTIONS[name].format(percent=shown.percent))
+        for name in names
+        if name in shown.tables
+    )
 
 
 def people(shown: Aggregates) -> Blocks:
@@ -63,22 +66,23 @@ def models(shown: Aggregates) -> Blocks:
     yield from tables(shown, "comparison")
 
 
-def medians(table: pd.DataFrame) -> Figure:
+def medians(shown: Aggregates) -> Figure:
+    table = shown.tables["population"]
     rows = {model: row for row, model in enumerate(table["model"].unique())}
     parameters = list(table.groupby("parameter", sort=False))
     figure, axes = panels(len(parameters), height=0.7 + 0.25 * len(rows), sharey=True)
     for axis, (name, own) in zip(axes, parameters, strict=True):
-        axis.hlines(own["model"].map(rows), own["q05"], own["q95"])
+        axis.hlines(own["model"].map(rows), own["low"], own["high"])
         axis.plot(own["mean"], own["model"].map(rows), "o")
         axis.set(xlabel=name, ylim=(len(rows) - 0.5, -0.5))
         axis.set_yticks(list(rows.values()), [wrap(model) for model in rows])
         axis.xaxis.set(major_locator=LinearLocator(3), major_formatter="{x:.2f}")
-    return Figure("population", figure, CAPTIONS["population"])
+    return Figure("population", figure, CAPTIONS["population"].format(percent=shown.percent))
 
 
 def parameters(shown: Aggregates) -> Blocks:
     if "population" in shown.tables:
-        yield medians(shown.tables["population"])
+        yield medians(shown)
     yield from tables(shown, "population", "recovery")
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from trialwise.report.blocks import Blocks, Figure, Table, Text
-from trialwise.report.style import WIDTH
+from trialwise.report.style import WIDE
 
 
 def blocks(verdicts: pd.DataFrame, ranks: pd.DataFrame) -> Blocks:
@@ -18,7 +18,7 @@ def blocks(verdicts: pd.DataFrame, ranks: pd.DataFrame) -> Blocks:
             name: (("chain", "draw"), rows["rank"].to_numpy()[None])
             for name, rows in own.groupby("quantity", sort=False)
         }
-        size = {"figsize": (WIDTH, 2 * -(-len(values) // 3)), "layout": "constrained"}
+        size = {"figsize": (WIDE, 2 * -(-len(values) // 3)), "layout": "constrained"}
         plots = arviz_plots.plot_ecdf_pit(
             xr.DataTree.from_dict({"prior_sbc": xr.Dataset(values)}), col_wrap=3, figure_kwargs=size
         )

@@ -1,19 +1,25 @@
 """Does the model behave as the subjects did?"""
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 
+from trialwise.analysis.checks import BLOCK
 from trialwise.core.task import Curve
-from trialwise.report.blocks import Blocks, Figure, Table, number
+from trialwise.report import apa
+from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import Results
-from trialwise.report.style import GREY, band, coloured, dots, legend, panels, whole_ticks, wrap
+from trialwise.report.sections.signature import draw_play, play_caption, played
+from trialwise.report.style import GREY, coloured, dots, legend, panels, wrap
+from trialwise.report.words import SAMPLES
 
-BY_BLOCK = {"accuracy by block": Curve("block of 10 scored trials")}
-MOST_MODELS = 8
+BY_BLOCK = "accuracy by block"
 
 
-def trace_figure(trace: pd.DataFrame, name: str, caption: str, simulated: bool = False) -> Figure:
-    figure, (choices, values, errors) = panels(3, columns=1, height=1.3, sharex=True)
+def trace_figure(
+    trace: pd.DataFrame, name: str, caption: str, source: str, simulated: bool = False
+) -> Figure:
+    figure, (choices, values, errors) = panels(3, columns=1, height=1.1, wide=True, sharex=True)
     rewards = trace["reward"]
     good = rewards > (0 if rewards.isin([0, 1]).all() else rewards.median())
     for better, marker, label in [(True, "o", "better outcome"), (False, "x", "worse outcome")]:
@@ -32,13 +38,14 @@ def trace_figure(trace: pd.DataFrame, name: str, caption: str, simulated: bool =
     )
     for axis in (choices, values):
         axis.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    return Figure(name, figure, caption, not simulated, simulated)
+    return Figure(name, figure, caption, source, not simulated, simulated)
 
 
 def agreement(results: Results) -> Figure:
     table = results["agreement"]
     table = results.marked(table[table["model"].isin(results.study.plain_fits or results.featured)])
-    figure, axes = panels(2, height=1.1 + 0.15 * len(table.groupby(["model", "sample"])), sharey=True)
+    table = table.assign(sample=table["sample"].map(SAMPLES))
+    figure, axes = panels(2, height=0.9 + 0.15 * len(table.groupby(["model", "sample"])), sharey=True)
     labels = {
         "likeliest": "share of choices that were the likeliest",
         "mean_probability": "mean probability of the choice",
@@ -59,93 +66,87 @@ def agreement(results: Results) -> Figure:
         axis.legend().remove()
     legend(figure, axes[0])
     return Figure(
-        "agreement", figure, "One step ahead, with the subject's own history: the spread over subjects.", True
+        "agreement",
+        figure,
+        "How well each model foresees a choice from the person's earlier trials: the spread over people.",
+        "agreement",
+        individual=True,
     )
 
 
 def free_play(results: Results) -> Blocks:
-    table = results.rows("free_play", sample=results.sample)
-    table = results.marked(
-        table[table["model"].isin((results.study.plain_fits or results.featured)[:MOST_MODELS])]
+    table = played(results)
+    figure, (axis,) = panels(1, height=2.3)
+    draw_play(
+        axis,
+        Curve(f"block of {BLOCK} scored trials", results.term("accuracy").label),
+        table[table["statistic"] == BY_BLOCK],
     )
-    labels = BY_BLOCK | dict(results.task.curves)
-    curves = list(table[table["statistic"].isin(list(labels))].groupby("statistic"))
-    figure, axes = panels(len(curves), columns=2, height=2.8)
-    for axis, (statistic, own) in zip(axes, curves, strict=True):
-        for (model, rows), colour in coloured(own.groupby("model", sort=False)):
-            band(axis, rows["x"], rows["mean"], rows["q05"], rows["q95"], color=colour, label=model)
-        axis.plot(rows["x"], rows["observed"], "ko", ms=4, label="subjects")
-        curve = labels[statistic]
-        axis.set(xlabel=curve.x, ylabel=curve.y)
-        whole_ticks(axis)
-        if curve.ticks:
-            axis.set_xticks(range(1, len(curve.ticks) + 1), [wrap(tick, 12) for tick in curve.ticks])
-    legend(figure, axes[0])
+    legend(figure, axis)
     yield Figure(
-        "free_play",
-        figure,
-        "Agents from the posterior play the task alone, on the subjects' trials. Bands hold 90% of the"
-        " simulated cohorts.",
+        "free_play", figure, f"Learning in simulated free play. {play_caption(results)}", "free_play"
     )
-    rates = table[~table["statistic"].isin(list(labels))].dropna(subset="mean")
-    text = [f"{row.mean:.3f} ({row.q05:.3f} to {row.q95:.3f})" for row in rates.itertuples()]
-    wide = rates.assign(text=text).pivot_table("text", "model", "statistic", aggfunc="first", sort=False)
-    wide.loc["the subjects"] = rates.groupby("statistic")["observed"].first().dropna().map("{:.3f}".format)
-    yield Table(
-        wide.reset_index(),
-        "Rates in simulated free play, with 90% ranges, and the subjects' own.",
-        "free_play",
+    rates = table[~table["statistic"].isin([BY_BLOCK, *results.task.curves])].dropna(subset="mean")
+    wide = rates.assign(text=apa.estimates(rates, decimals=3)).pivot_table(
+        "text", "model", "statistic", aggfunc="first", sort=False
     )
+    wide.loc["observed"] = rates.groupby("statistic")["observed"].first().dropna().map("{:.3f}".format)
+    caption = f"Rates in simulated free play, with {results.percent} ranges, and the people's own, over pooled trials."
+    yield Table(wide.rename(columns=apa.capital).reset_index(), caption, "free_play")
 
 
-def separate_fit(results: Results) -> Blocks:
+def fit_quality(results: Results) -> Figure:
+    table = results["sequence_measures"]
     people = (
-        results["sequence_measures"]
-        .groupby(["group", "subject"], as_index=False)[["accuracy", "likelihood_per_trial"]]
+        table.groupby(["group", "subject"], as_index=False)[["accuracy", "likelihood_per_trial"]]
         .mean()
         .dropna()
     )
-    figure, (axis,) = panels(1, height=2.8)
+    figure, (axis,) = panels(1, height=2.4)
     for (group, own), colour in coloured(people.groupby("group")):
-        label = f"{group}, r = {number(own['accuracy'].corr(own['likelihood_per_trial']), '.2f')}"
-        dots(axis, own["accuracy"], own["likelihood_per_trial"], color=colour, label=label)
-        if own["accuracy"].nunique() > 2:
-            sns.regplot(
-                own, x="accuracy", y="likelihood_per_trial", ax=axis, color=colour, ci=None, scatter=False
-            )
-    axis.set(xlabel="accuracy", ylabel="likelihood per trial")
+        x, y = own["accuracy"], own["likelihood_per_trial"]
+        dots(axis, x, y, color=colour, label=f"{group}, {correlation(x, y)}")
+        if x.nunique() > 2:
+            axis.plot(ends := [x.min(), x.max()], np.polyval(np.polyfit(x, y, 1), ends), color=colour)
+    axis.set(xlabel=results.term("accuracy").label, ylabel="likelihood per trial")
     legend(figure, axis)
-    yield Figure(
-        "fit_quality", figure, f"How well {results.selected} fits each subject, against their accuracy.", True
-    )
-    groups = list(results["predicted_accuracy"].groupby("group"))
-    figure, axes = panels(len(groups), columns=2, sharey=True)
+    caption = f"How well {results.selected} fits each person, against how well they did."
+    return Figure("fit_quality", figure, caption, "sequence_measures", individual=True)
+
+
+def correlation(x: pd.Series, y: pd.Series) -> str:
+    return f"r = {apa.fraction(x.corr(y))}" if min(x.nunique(), y.nunique()) > 2 else "too few for r"
+
+
+def predicted_accuracy(results: Results) -> Blocks:
+    table, label = results["predicted_accuracy"], results.term("accuracy").label
+    if "predicted" not in set(table["source"]):
+        return
+    groups, found = list(table.groupby("group")), []
+    figure, axes = panels(len(groups), columns=2, wide=True, sharey=True)
     for axis, (group, own) in zip(axes, groups, strict=True):
-        for (source, rows), colour in coloured(own.groupby("source")):
-            axis.plot(rows["x"], rows["mean"], color=colour, lw=0.9, label=source)
-        axis.set(title=wrap(group), xlabel="scored trial", ylabel="accuracy")
+        wide = own.pivot(index="x", columns="source", values="mean")
+        for (source, means), colour in coloured(wide.items()):
+            axis.plot(means, color=colour, lw=0.8, label=source)
+        found.append(f"{correlation(wide['observed'], wide['predicted'])} in {group}")
+        axis.set(title=wrap(group), xlabel="scored trial", ylabel=label)
     legend(figure, axes[0])
-    yield Figure(
-        "predicted_accuracy",
-        figure,
-        "Observed accuracy"
-        + f", and what {results.selected} expects one step ahead"
-        * (len(results.rows("predicted_accuracy", source="predicted")) > 0)
-        + ".",
+    caption = (
+        f"Observed {label}, and what {results.selected} expects one step ahead. Over trials, the two curves"
+        f" correlate with {apa.listed(found)}."
     )
+    yield Figure("predicted_accuracy", figure, caption, "predicted_accuracy")
 
 
 def blocks(results: Results) -> Blocks:
     if "agreement" in results:
         yield agreement(results)
-        yield from free_play(results)
         model = results.featured[0]
         trace = results.rows("example_trace", model=model, sample=results.sample)
-        yield trace_figure(
-            trace,
-            "trace",
-            f"A typical subject's choices, and the values that {results.fit_label(model, results.sample)}"
-            " infers.",
-        )
+        caption = f"A typical person's choices, and the values that {results.fit_label(model, results.sample)} infers."
+        yield trace_figure(trace, "trace", caption, "example_trace")
+    if "free_play" in results:
+        yield from free_play(results)
     if "selection" in results:
-        yield from separate_fit(results)
+        yield fit_quality(results)
+        yield from predicted_accuracy(results)

@@ -3,8 +3,9 @@
 import textwrap
 
 from trialwise.report.blocks import Blocks, Figure, Table
-from trialwise.report.results import SAMPLES, Results
+from trialwise.report.results import Results
 from trialwise.report.style import forest, panels, wrap
+from trialwise.report.words import SAMPLES
 
 
 def blocks(results: Results) -> Blocks:
@@ -13,7 +14,7 @@ def blocks(results: Results) -> Blocks:
     table = results.marked(results["model_comparison"])
     if table["model"].nunique() > 1:
         samples = list(table.groupby("sample", sort=False))
-        figure, axes = panels(len(samples), columns=1, height=0.8 + 0.2 * len(samples[0][1]))
+        figure, axes = panels(len(samples), columns=1, height=0.7 + 0.18 * len(samples[0][1]), wide=True)
         for axis, (sample, own) in zip(axes, samples, strict=True):
             margin = 2 * own["diff_se"]
             forest(
@@ -29,6 +30,7 @@ def blocks(results: Results) -> Blocks:
             figure,
             "Predictive accuracy, with two standard errors of the difference over subjects. Higher is"
             " better.",
+            "model_comparison",
         )
     columns = [
         "sample",

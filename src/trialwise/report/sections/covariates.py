@@ -2,7 +2,7 @@
 
 from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import Results
-from trialwise.report.style import band, coloured, density, dots, heatmap, legend, panels
+from trialwise.report.style import band, coloured, density, dots, heatmap, legend, panels, wrap
 from trialwise.theses.navon import LEVELS
 
 
@@ -25,7 +25,12 @@ def navon(results: Results) -> Blocks:
     right.set(xlabel="Navon accuracy")
     legend(figure, left)
     yield Figure(
-        "navon", figure, "Navon accuracy by the target's level. A marker's area is the response time.", True
+        "navon",
+        figure,
+        "Navon accuracy by the target's level. A marker's area is the response time. The level none has no"
+        " target.",
+        "subjects",
+        individual=True,
     )
     yield Table(results["navon"].drop(columns="verdict"), "The Navon levels against each other.", "navon")
     yield Text(results["navon"]["verdict"].iloc[0])
@@ -37,13 +42,14 @@ def correlations(results: Results, model: str) -> Blocks:
     if table.empty:
         return
     wide = table.pivot_table("r", "covariate", "estimate", sort=False)
-    figure, (axis,) = panels(1, height=1.5 + 0.2 * len(wide))
-    heatmap(axis, wide, cmap="vlag", vmin=-1, cbar_kws={"label": "Pearson r"})
+    figure, (axis,) = panels(1, height=1.2 + 0.16 * len(wide), wide=True)
+    heatmap(axis, wide, "Pearson r", signed=True)
     axis.set(xlabel="", ylabel="", title=table["model"].iloc[0])
     yield Figure(
         f"correlations_{model}",
         figure,
         "Subjects' posterior means and standard deviations, against each other and the covariates.",
+        "parameter_correlations",
     )
     strongest = table[table["kind"] == "covariate"].sort_values("p")[
         ["estimate", "covariate", "n", "r", "f", "p", "q", "mutual_information"]
@@ -69,8 +75,7 @@ def gams(results: Results, model: str) -> Blocks:
         band(axis, own["x"], own["effect"], own["q05"], own["q95"])
         axis.set(
             xlabel=covariate * (i >= len(cells) - terms),
-            ylabel=results.parameter_label(model, parameter).replace("response_", "response\n")
-            * (i % terms == 0),
+            ylabel=wrap(results.parameter_mark(model, parameter), 14) * (i % terms == 0),
         )
         axis.locator_params(nbins=3)
     label = results.fit_label(model, results.sample)
@@ -79,6 +84,7 @@ def gams(results: Results, model: str) -> Blocks:
         f"gam_{model}",
         figure,
         f"{label}: partial effects of the covariates on subjects' posterior means, with 90% bands.",
+        "gam_effects",
     )
     tests = results.marked(results.rows("gam", model=model)).sort_values("p", kind="stable")
     caption = (

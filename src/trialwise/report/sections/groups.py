@@ -1,95 +1,130 @@
-"""Groups and conditions: tests of separate estimates, and regressions inside the hierarchy."""
+"""Tests between groups and conditions, of behaviour and of each person's estimates."""
 
-import seaborn as sns
+import numpy as np
+import pandas as pd
 
-from trialwise.report.blocks import Blocks, Figure, Table
+from trialwise.analysis.groups import FEWEST, PAIRED
+from trialwise.report import apa
+from trialwise.report.blocks import Blocks, Figure, Heading, Points, Table, Text
 from trialwise.report.results import Results
-from trialwise.report.style import forest, panels, wrap
+from trialwise.report.sections.scores import with_cohorts
+from trialwise.report.sentences import sentence, sides, size_symbol
+from trialwise.report.style import coloured, dots, panels, wrap
+
+MOST_TABLES = 12
+KINDS = {
+    "groups": "Between groups",
+    "conditions": "Between conditions, in the same people",
+    "groups by condition": "Between groups, in each condition",
+    "interaction": "Whether the groups change differently between conditions",
+    "measures": "Between parameters, in the same people",
+}
 
 
-def boxplots(results: Results) -> Blocks:
-    table = results["sequence_measures"]
-    if "condition" in table:
-        table = table.assign(group=table["group"] + (", " + table["condition"]).fillna(""))
-    if table["group"].nunique() < 2:
-        return
-    people = table.groupby(["group", "subject"]).mean(numeric_only=True)
-    figure, axes = panels(people.shape[1], height=0.8 + 0.3 * table["group"].nunique(), sharey=True)
-    for axis, name in zip(axes, people, strict=True):
-        given = {
-            "data": people.reset_index(),
-            "x": name,
-            "y": "group",
-            "hue": "group",
-            "ax": axis,
-            "legend": False,
-        }
-        sns.boxplot(**given, fill=False, showfliers=False, linewidth=0.8)
-        sns.stripplot(**given, size=3 if len(people) < 300 else 1, alpha=0.6, rasterized=len(people) > 1000)
-        axis.set(xlabel=results.measure_label(name), ylabel="")
-    model = f", and estimates under {results.selected}" if "selection" in results else ""
-    yield Figure("groups", figure, f"Behaviour{model}. A point is a subject.", True)
+def distributions(results: Results, table: pd.DataFrame, name: str, caption: str) -> Figure:
+    """`table` is cohorts and people x measures."""
+    cohorts, jitter = list(table.groupby("cohort")), np.random.default_rng(0)
+    figure, axes = panels(table.shape[1], height=0.7 + 0.27 * len(cohorts), sharey=True)
+    for axis, measure in zip(axes, table, strict=True):
+        for (row, (_, own)), colour in coloured(enumerate(cohorts)):
+            if len(x := own[measure].dropna()):
+                low, middle, high = x.quantile([0.25, 0.5, 0.75])
+                axis.barh(row, high - low, 0.7, low, color=colour, alpha=0.2, linewidth=0).patches[
+                    0
+                ].sticky_edges.x.clear()
+                axis.vlines(middle, row - 0.35, row + 0.35, color=colour)
+                dots(
+                    axis, x, row + jitter.uniform(-0.2, 0.2, len(x)), color=colour, s=min(7, 400 / len(x) + 1)
+                )
+        axis.set(xlabel=wrap(results.measure_label(measure), 30))
+    axes[0].set_yticks(range(len(cohorts)), [wrap(cohort, 18) for cohort, _ in cohorts])
+    axes[0].set_ylim(len(cohorts) - 0.5, -0.5)
+    caption += " A point is a person. Boxes show the median and the quartiles."
+    return Figure(name, figure, caption, "sequence_measures", individual=True)
 
 
-def regressions(results: Results) -> Blocks:
-    table = results.rows("population", sample=results.sample)
-    effects = table[table["meaning"].notna()]
-    contrast = effects["statistic"].str.endswith(":contrast")
-    for model, own in effects[~contrast].groupby("model", sort=False):
-        marked = results.marked(own)
-        figure, (axis,) = panels(1, height=0.7 + 0.17 * len(own))
-        forest(
-            axis,
-            [wrap(label, 50) for label in marked["statistic"] + " on " + marked["parameter"]],
-            own["mean"],
-            own["q05"],
-            own["q95"],
-        )
-        axis.set(xlabel="effect, before the probit transform", title=marked["model"].iloc[0])
-        yield Figure(
-            f"regression_{model}",
-            figure,
-            f"The regression {model}, on {results.study.fits[model].model.name}: means and 90% intervals.",
-        )
-    shown = results.marked(effects[contrast]).assign(
-        statistic=effects["statistic"].str.removesuffix(":contrast")
+def figures(results: Results) -> Blocks:
+    people = with_cohorts(results, "sequence_measures").groupby(["cohort", "subject"]).mean(numeric_only=True)
+    if people.index.get_level_values("cohort").nunique() > 1:
+        fitted = [name for name in people if results.is_estimate(name) or name == "likelihood_per_trial"]
+        yield distributions(results, people.drop(columns=fitted), "groups", "Behaviour in each cohort.")
+        if fitted:
+            yield distributions(
+                results, people[fitted], "group_estimates", f"Estimates under {results.selected}."
+            )
+
+
+def test_table(results: Results, rows: pd.DataFrame) -> Table:
+    kind, alternative = rows.iloc[0][["kind", "alternative"]]
+    named = [sides(results, row) for _, row in rows.iterrows()]
+    symbol, (_, first, second) = size_symbol(kind), named[0]
+    shown: dict[str, object] = (
+        {"Group": [what for what, _, _ in named]}
+        if kind == "measures"
+        else {"Measure": [apa.capital(what) for what, _, _ in named]}
     )
-    columns = ["model", "parameter", "statistic", "meaning", "mean", "q05", "q95", "p_positive"]
-    yield Table(
-        shown[columns],
-        "The same effects on each parameter's natural scale, for the median subject.",
-        "population",
+    for name, side in [(first, "first"), (second, "second")]:
+        counts, usual = rows[f"n_{side}"], rows[f"n_{side}"].max()
+        shown[f"{name} (n = {usual})"] = [
+            apa.mean_sd(mean, sd) + f", n = {count}" * (count != usual)
+            for mean, sd, count in zip(rows[f"mean_{side}"], rows[f"sd_{side}"], counts, strict=True)
+        ]
+    shown |= {
+        "t": rows["t"].map(lambda t: apa.number(t, 2), na_action="ignore"),
+        "df": rows["df"].map(apa.degrees, na_action="ignore"),
+        "p": rows["t_p"],
+        "p_holm": rows["t_p_holm"],
+        "Rank test p (Holm)": rows["rank_p_holm"].map(apa.probability),
+        f"{symbol} [{results.percent} CI]": apa.estimates(
+            rows, "effect_size", "effect_low", "effect_high", decimals=2
+        ),
+        f"Rules out |{symbol}| above": rows["equivalence_bound"].map(
+            lambda x: apa.number(x, 2), na_action="ignore"
+        ),
+        "BF01": rows["bf01"].map(apa.bayes_factor),
+    }
+    tests = "paired t-tests and signed-rank tests" if kind in PAIRED else "Welch's t-tests and rank-sum tests"
+    sided = (
+        "one-sided, for the prediction that the first is higher" if alternative == "greater" else "two-sided"
     )
+    caption = f"Comparing {first} with {second}: M (SD), {tests}, {sided}."
+    return Table(pd.DataFrame(shown, rows.index), caption, "group_tests")
+
+
+def tests(results: Results) -> Blocks:
+    table = results["group_tests"]
+    yield Text(
+        "The rank test with Holm's correction decides what this report calls significant. The correction runs"
+        " over all tests under one heading. Effect sizes are Hedges' g between people, and Cohen's dz within"
+        ' them. A result that is not significant may still hide an effect up to the size in the column "Rules'
+        ' out". BF01 says how many times likelier the data are without an effect than with one: above 3 is'
+        " evidence of no effect, and from 1/3 to 3 is little evidence either way."
+    )
+    for kind, title in KINDS.items():
+        comparisons = list(
+            table[table["kind"] == kind].groupby(["first", "second", "alternative"], sort=False)
+        )
+        if comparisons:
+            yield Heading(title)
+        for _, rows in comparisons[:MOST_TABLES]:
+            yield test_table(results, rows)
+            if kind != "measures" and len(tested := rows.dropna(subset="rank_p_holm")):
+                yield Points(
+                    "Each row as a sentence",
+                    [sentence(results, row) for _, row in tested.iterrows()],
+                    folded=True,
+                )
+        if len(comparisons) > MOST_TABLES:
+            yield Text(f"The other {len(comparisons) - MOST_TABLES} comparisons are in group_tests.csv.")
 
 
 def blocks(results: Results) -> Blocks:
-    yield from boxplots(results)
-    tests = results["group_tests"]
-    columns = [
-        "measure",
-        "first",
-        "second",
-        "mean_first",
-        "mean_second",
-        "alternative",
-        "normality_p",
-        "effect_size",
-        "t_p_holm",
-        "rank_p_holm",
-    ]
-    caption = (
-        "Welch's or paired t-tests, and rank-sum or signed-rank tests, Holm-corrected. Effect sizes are"
-        " Hedges' g or Cohen's dz."
-    )
-    yield Table(
-        tests.assign(measure=[results.measure_label(name) for name in tests["measure"]])[columns],
-        caption,
-        "group_tests",
-    )
-    if "population" in results and results["population"]["meaning"].notna().any():
-        yield from regressions(results)
-    yield Table(
-        results["reliability"],
-        "Test-retest reliability of separately fitted sessions, with a 90% interval for r.",
-        "reliability",
-    )
+    sizes = with_cohorts(results, "sequence_measures").groupby("cohort")["subject"].nunique()
+    if len(sizes) > 1 and (sizes < FEWEST).any():
+        yield Text(
+            f"These have fewer than {FEWEST} people, and are not tested:"
+            f" {'; '.join(sizes.index[sizes < FEWEST])}."
+        )
+    yield from figures(results)
+    if "group_tests" in results:
+        yield from tests(results)

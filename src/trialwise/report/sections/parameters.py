@@ -2,27 +2,49 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from natsort import natsorted
 
 from trialwise.inference.link import natural
+from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Figure, Table
-from trialwise.report.results import SAMPLES, Results
-from trialwise.report.style import GREY, coloured, density, dots, legend, panels
+from trialwise.report.results import Results
+from trialwise.report.style import GREY, coloured, density, dots, legend, panels, wrap
+from trialwise.report.words import SAMPLES
+
+
+def reference(results: Results, model: str) -> str:
+    """Whom a regression's `mu` and `median` describe. Without covariates, it is empty."""
+    regression, people, parts = results.study.fits[model].regression, results.included, []
+    for name in regression.covariates if regression else []:
+        if regression and name in people and not pd.api.types.is_numeric_dtype(people[name]):
+            parts.append(f"{name} {regression.reference.get(name) or natsorted(people[name].dropna())[0]}")
+        else:
+            parts.append(f"average {name}")
+    return f"the reference: {', '.join(parts)}" * bool(parts)
 
 
 def samples_of(results: Results, model: str) -> list[tuple[str, pd.DataFrame]]:
     draws = results.rows("population_draws", model=model).groupby("sample", sort=False)
-    return [(results.fit_label(model, sample, SAMPLES[sample]), own) for sample, own in draws]
+    whom = reference(results, model)
+    labels = {
+        sample: whom + f" ({name})" * (sample != "all") if whom else name for sample, name in SAMPLES.items()
+    }
+    return [(results.fit_label(model, sample, labels[sample]), own) for sample, own in draws]
 
 
 def population(results: Results, model: str, names: list[str]) -> Figure:
-    figure, axes = panels(len(names), columns=4 if len(names) > 3 else 3, height=1.9)
+    figure, axes = panels(len(names), columns=4 if len(names) > 3 else 3, height=1.6)
     for (label, draws), colour in coloured(samples_of(results, model)):
         for axis, name in zip(axes, names, strict=True):
             density(axis, draws[draws["parameter"] == name]["median"], color=colour, label=label, fill=True)
-            axis.set(xlabel=results.parameter_label(model, name))
+            axis.set(xlabel=wrap(results.parameter_label(model, name), 22))
     legend(figure, axes[0])
     return Figure(
-        f"population_{model}", figure, f"{model}: the posterior of each parameter's population median."
+        f"population_{model}",
+        figure,
+        f"{model}: the posterior of each parameter's population median.",
+        "population_draws",
     )
 
 
@@ -35,7 +57,7 @@ def joint(results: Results, model: str, names: list[str]) -> Figure:
         (("mu", last), ("sigma", last)),
         (("sigma", first), ("sigma", last)),
     ]
-    figure, axes = panels(4, columns=4, height=2)
+    figure, axes = panels(4, columns=4, height=1.6)
     for (label, draws), colour in coloured(samples_of(results, model)):
         wide = draws.pivot(index=["chain", "draw"], columns="parameter", values=["mu", "sigma"])[::2]
         for axis, (x, y) in zip(axes, pairs, strict=True):
@@ -46,6 +68,7 @@ def joint(results: Results, model: str, names: list[str]) -> Figure:
         f"joint_{model}",
         figure,
         f"{model}: joint draws of population means and spreads, before the probit transform.",
+        "population_draws",
     )
 
 
@@ -71,8 +94,8 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
         curve.axis("off")
         axis.hlines(
             rank,
-            own["q05"],
-            own["q95"],
+            own["low"],
+            own["high"],
             array=rank,
             cmap="viridis",
             lw=min(1, 80 / len(rank)),
@@ -80,15 +103,27 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
             rasterized=len(rank) > 1000,
         )
         dots(axis, own["mean"], rank, c=rank, cmap="viridis", s=min(8, 1000 / len(rank)))
-        axis.set(xlabel=results.parameter_label(model, name))
+        axis.set(xlabel=wrap(results.parameter_label(model, name), 22))
     axes[0].set(ylabel=f"rank by {names[0]}")
     title = results.fit_label(model, sample, f"{model}, {SAMPLES[sample]}")
     figure.suptitle(title, size=9)
     caption = (
-        f"{title}: subjects' means and 90% intervals, coloured by rank in {names[0]}, over the fitted"
-        " population (grey)."
+        f"{title}: each person's mean and {results.percent} credible interval, coloured by rank in"
+        f" {names[0]}."
+        f" The grey shape is the fitted population of {reference(results, model) or 'this sample'}."
     )
-    return Figure(f"subjects_{model}_{sample}", figure, caption, True)
+    return Figure(f"subjects_{model}_{sample}", figure, caption, "subject_parameters", individual=True)
+
+
+def ellipse(axis: Axes, row: pd.Series, drop: float) -> None:
+    """Where a normal curve with the optimum's curvature has fallen by `drop`, if there is such a curve."""
+    xx, xy, yy = row[["curvature_xx", "curvature_xy", "curvature_yy"]]
+    if xx > 0 and xx * yy > xy**2:
+        angles = np.linspace(0, 2 * np.pi, 200)
+        x, y = np.linalg.solve(
+            np.linalg.cholesky([[xx, xy], [xy, yy]]).T, [np.cos(angles), np.sin(angles)]
+        ) * np.sqrt(2 * drop)
+        axis.plot(row["best_x"] + x, row["best_y"] + y, "--", color="red", lw=0.9, scalex=False, scaley=False)
 
 
 def separate_estimates(results: Results) -> Blocks:
@@ -96,14 +131,14 @@ def separate_estimates(results: Results) -> Blocks:
     table = (
         fits[model.parameters]
         .quantile([0.25, 0.5, 0.75])
-        .T.set_axis(["lower quartile", "median", "upper quartile"], axis=1)
+        .T.set_axis(["Lower quartile", "median", "Upper quartile"], axis=1)
     )
     table.insert(
         0,
         "parameter",
         [results.parameter_label(model.name, name, "maximum likelihood") for name in model.parameters],
     )
-    table["median standard error"] = [fits[f"{name}_se"].median() for name in model.parameters]
+    table["Median standard error"] = [fits[f"{name}_se"].median() for name in model.parameters]
     caption = (
         f"Maximum-likelihood estimates of {model.name} over {len(fits)} sequences. On a bound:"
         f" {fits['at_bound'].sum()}. Without usable curvature: {fits['laplace_failed'].sum()}."
@@ -121,19 +156,22 @@ def separate_estimates(results: Results) -> Blocks:
                 grid.columns,
                 grid.index,
                 grid,
-                levels=[np.log(0.05)],
+                levels=[np.log(1 - results.level)],
                 colors="black",
                 linestyles="solid",
                 linewidths=0.8,
             )
             axis.plot(own["best_x"].iloc[0], own["best_y"].iloc[0], "k+", ms=8, clip_on=False)
+            ellipse(axis, own.iloc[0], -np.log(1 - results.level))
             axis.set(xlabel=first, ylabel=second)
         figure.colorbar(filled, ax=axes, label="log-likelihood below the optimum")
         caption = (
             f"A typical sequence's likelihood under {model.name}, with other parameters at the optimum (+)."
-            " The line bounds the 95% region."
+            f" The black line bounds the {results.percent} region. The dashed ellipse is the same by the"
+            " Hessian, where that has a peak. If the two disagree, standard errors and the Laplace"
+            " approximation are poor."
         )
-        yield Figure("likelihood_surface", figure, caption, True)
+        yield Figure("likelihood_surface", figure, caption, "likelihood_surface", individual=True)
 
 
 def blocks(results: Results) -> Blocks:
@@ -145,13 +183,22 @@ def blocks(results: Results) -> Blocks:
             yield subjects(results, model, sample, names)
     if "population" in results:
         table = results.rows("population", sample=results.sample, statistic="median")
-        table = table[table["model"].isin(results.study.plain_fits or results.featured)]
-        columns = ["model", "parameter", "mean", "sd", "q05", "q95"]
+        table = table[table["model"].isin([*results.study.plain_fits, *results.featured])]
+        shown = {
+            "model": results.marked(table)["model"],
+            "of": [reference(results, model) or SAMPLES[results.sample] for model in table["model"]],
+            "parameter": list(map(results.parameter_label, table["model"], table["parameter"])),
+            f"Mean [{results.percent} CrI]": apa.estimates(table),
+        }
         yield Table(
-            results.marked(table)[columns],
-            f"Population medians in the {SAMPLES[results.sample]}, with 90% intervals. A regression's are at"
-            " its reference levels.",
+            pd.DataFrame(shown),
+            "The median person's parameters, with credible intervals (CrI).",
             "population",
         )
     if "selection" in results:
         yield from separate_estimates(results)
+    yield Table(
+        results["reliability"].drop(columns=["r_low", "r_high"]),
+        "Test-retest reliability of separately fitted sessions.",
+        "reliability",
+    )

@@ -5,32 +5,35 @@ import seaborn as sns
 
 from trialwise.core.columns import EVERYONE, members
 from trialwise.report.blocks import Blocks, Figure, Table, Text
-from trialwise.report.results import SAMPLES, Results
-from trialwise.report.style import COLOURS, GREY, coloured, legend, panels
+from trialwise.report.results import Results
+from trialwise.report.style import GREY, coloured, legend, panels, wrap
+from trialwise.report.words import SAMPLES
 
 
 def accuracy(results: Results) -> Figure:
     values = results["subjects"][results.task.accuracy_column].dropna()
-    figure, (box, histogram) = panels(2, columns=1, height=1.3, sharex=True, height_ratios=[1, 4])
-    sns.boxplot(x=values, ax=box, color=COLOURS[0], fill=False, fliersize=2)
-    sns.histplot(x=values, ax=histogram, bins=30)
-    histogram.set(xlabel="accuracy", ylabel="people")
+    figure, (box, histogram) = panels(2, columns=1, height=0.9, sharex=True, height_ratios=[1, 4])
+    box.boxplot(values, orientation="horizontal", widths=0.6, flierprops={"markersize": 2}, tick_labels=[""])
+    histogram.hist(values, 20)
+    histogram.set(xlabel=results.term("accuracy").label, ylabel="people")
     floor = results.study.exclusions.min_accuracy
     if floor is not None:
         histogram.axvline(floor, color=GREY, ls="--")
     return Figure(
         "accuracy",
         figure,
-        "Accuracy before exclusions." + " The dashed line is the cut-off." * (floor is not None),
-        True,
+        "Each person's overall score, before exclusions."
+        + " The dashed line is the cut-off." * (floor is not None),
+        "subjects",
+        individual=True,
     )
 
 
 def sample_demographics(results: Results) -> Blocks:
     table = results.rows("demographics", group=EVERYONE).dropna(subset="level")
-    numeric = [
-        name for name in ("income", "computer_hours") if name in results.included.select_dtypes("number")
-    ]
+    numeric = list(
+        results.included.filter(getattr(results.study.data, "survey", [])).select_dtypes("number")
+    )[:6]
     names = list(table["covariate"].unique())[:9]
     if not names + numeric:
         return
@@ -40,13 +43,14 @@ def sample_demographics(results: Results) -> Blocks:
         (counts / counts.sum()).reindex(columns=results.study.hierarchical.samples).plot.barh(
             ax=axis, legend=False, width=0.8
         )
-        axis.set(xlabel="share of the sample", ylabel="", title=name)
+        axis.set(xlabel="share of the sample", ylabel="", title=wrap(name))
+        axis.set_yticklabels([wrap(level, 16) for level in counts.index])
     for axis, name in zip(axes[len(names) :], numeric, strict=True):
         for sample, colour in coloured(results.study.hierarchical.samples):
             sns.ecdfplot(x=members(results["subjects"], sample)[name], ax=axis, color=colour, label=sample)
         axis.set(ylabel="cumulative share")
-    legend(figure, axes[0])
-    yield Figure("demographics", figure, "Who is in each sample.", True)
+    legend(figure, *axes)
+    yield Figure("demographics", figure, "Who is in each sample.", "demographics", individual=True)
 
 
 def blocks(results: Results) -> Blocks:
@@ -71,7 +75,7 @@ def blocks(results: Results) -> Blocks:
         )
     else:
         yield Text("Nothing irregular was noticed while reading the files.")
-    caption = "Exclusions. Several reasons may apply to one person; the last column counts each person once."
+    caption = "Who was included, and why others were not. The last column counts a person with several reasons once."
     yield Table(results["exclusions"], caption, "exclusions")
     yield accuracy(results)
     table = results["demographics"].fillna({"level": ""})
@@ -93,5 +97,5 @@ def blocks(results: Results) -> Blocks:
         }
     )
     wide = wide.pivot_table("value", ["covariate", "level"], "column", aggfunc="first", sort=False)
-    yield Table(wide.reset_index(), "Demographics: counts, and mean age.", "demographics")
+    yield Table(wide.reset_index(), "Demographics: counts, and the mean of any age.", "demographics")
     yield from sample_demographics(results)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, band, coloured, diagonal, dots, heatmap, legend, panels, whole_ticks
+from trialwise.report.words import CRITERIA
 
 
 def against_truth(axis: Axes, true: pd.Series, estimate: pd.Series, title: str, **style: object) -> None:
@@ -23,13 +24,13 @@ def parameter_recovery(results: Results) -> Blocks:
             results.rows("recovery_points", method=method, model=model).groupby("parameter", sort=False)
         )
         if parameters:
-            figure, axes = panels(len(parameters), columns=4 if len(parameters) > 3 else 3, height=2.1)
+            figure, axes = panels(len(parameters), columns=4 if len(parameters) > 3 else 3, height=1.8)
             for axis, (name, own) in zip(axes, parameters, strict=True):
-                against_truth(
-                    axis, own["true"], own["estimate"], results.parameter_label(model, name, method)
-                )
+                against_truth(axis, own["true"], own["estimate"], results.parameter_mark(model, name, method))
             caption = f"Recovery of {model} ({method}) on the study's own trials."
-            yield Figure(f"recovery_{method.split()[0]}_{model}", figure, caption, simulated=True)
+            yield Figure(
+                f"recovery_{method.split()[0]}_{model}", figure, caption, "recovery_points", simulated=True
+            )
     caption = (
         "Recovery from simulated cohorts, by short runs that are not retried. Coverage is of 90% intervals;"
         " a missing interval counts as a miss. A parameter is marked † throughout if its correlation is"
@@ -53,18 +54,20 @@ def model_recovery(results: Results) -> Blocks:
         "inversion": "true, given the one picked",
     }.items():
         figure, axes = panels(
-            4, columns=4 if len(models) < 5 else 2, height=2.3 + 0.1 * len(models), sharey=True
+            4, columns=4 if len(models) < 5 else 2, height=1.7 + 0.1 * len(models), sharey=True
         )
         for i, (axis, (criterion, own)) in enumerate(zip(axes, criteria, strict=True)):
-            heatmap(
-                axis, own.pivot(index="true", columns="picked", values=name).loc[models, models], cbar=False
-            )
-            axis.set(title=criterion, ylabel="" if i else "true")
+            heatmap(axis, own.pivot(index="true", columns="picked", values=name).loc[models, models])
+            axis.set(title=CRITERIA[criterion], xlabel="picked", ylabel="" if i else "true")
         yield Figure(
-            name, figure, f"Model recovery: the probability that a model is {meaning}.", simulated=True
+            name,
+            figure,
+            f"Model recovery: the probability that a model is {meaning}.",
+            "model_recovery",
+            simulated=True,
         )
     yield Table(
-        results["model_recovery_rates"],
+        results["model_recovery_rates"].replace({"criterion": CRITERIA}),
         "How often each criterion picks a simulated subject's true model.",
         "model_recovery_rates",
     )
@@ -98,9 +101,10 @@ def power(results: Results) -> Blocks:
         "power",
         figure,
         "The chance of detecting the stated difference, with 90% bands for the simulation's error.",
+        "power",
         simulated=True,
     )
-    yield Table(results["power"], "Power, from simulated experiments.", "power")
+    yield Table(results["power"].drop(columns=["q05", "q95"]), "Power, from simulated experiments.", "power")
 
 
 def blocks(results: Results) -> Blocks:

@@ -5,12 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from trialwise.analysis.settings import CRITERIA
 from trialwise.core.columns import EVERYONE
-from trialwise.core.nesting import duplicates
 from trialwise.report.blocks import Blocks, Figure, Points, Table
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, coloured, diagonal, dots, heatmap, legend, panels, wrap
+from trialwise.report.words import CRITERIA
 
 MEASURES = {
     "frequency": "frequency",
@@ -18,31 +17,6 @@ MEASURES = {
     "protected_exceedance": "protected exceedance",
 }
 MOST_PAIRS = 6
-
-
-def definitions(results: Results) -> Blocks:
-    models = results.study.separate_models
-    copies = duplicates(models)
-    rows = {
-        model.family: {
-            "family": model.family,
-            "free parameters": ", ".join(
-                f"{name} ({low:g}, {high:g})" for name, (low, high) in results.suited(model).ranges.items()
-            ),
-            "fixed": ", ".join(f"{name} = {value:g}" for name, value in model.fixed.items()) or None,
-            "left out, as equal to": (
-                results.study.models[copies[model.name]].family if model.name in copies else None
-            ),
-        }
-        for model in models
-    }
-    yield Table(
-        pd.DataFrame(rows.values()),
-        "The families that were fitted to each sequence, with their ranges.",
-        "ml_fits",
-    )
-    variants = {name: meaning for model in models for name, meaning in model.learner.variants.items()}
-    yield Table(pd.DataFrame(variants.items(), columns=["type", "meaning"]), "The types of a family.")
 
 
 def comparison(results: Results, number: int, title: str, table: pd.DataFrame) -> Figure:
@@ -68,26 +42,37 @@ def comparison(results: Results, number: int, title: str, table: pd.DataFrame) -
     axes[0].set(yticks=rows, yticklabels=[wrap(name) for name in models], ylim=(len(models) - 0.5, -0.5))
     legend(figure, axes[0])
     caption = (
-        f"{title}, by {results.study.selection.criterion}. On the right: ○ integrated evidence, □ Laplace, ◇"
+        f"{title}, by {CRITERIA[results.study.selection.criterion]}. On the right: ○ integrated evidence, □"
+        " Laplace, ◇"
         " BIC, △ AIC."
     )
-    return Figure(f"selection_{number:02d}_{re.sub(r'[^a-z0-9]+', '_', title.lower())[:60]}", figure, caption)
+    return Figure(
+        f"selection_{number:02d}_{re.sub(r'[^a-z0-9]+', '_', title.lower())[:60]}",
+        figure,
+        caption,
+        "selection",
+    )
 
 
 def attributions(results: Results) -> Blocks:
     table = results["model_probabilities"]
     for title in table["comparison"][table["comparison"].str.startswith("Models with")].unique()[:1]:
         wide = table[table["comparison"] == title].pivot_table("probability", "subject", "model", sort=False)
-        figure, (axis,) = panels(1, height=3.8)
+        figure, (axis,) = panels(1, height=2.6, wide=True)
         heatmap(
             axis,
             wide.iloc[np.argsort(wide.to_numpy().argmax(axis=1))],
-            annot=False,
-            yticklabels=False,
-            cbar_kws={"label": "probability"},
+            "probability",
+            named=False,
         )
         axis.set(xlabel="", ylabel="subjects, by likeliest model")
-        yield Figure("model_probabilities", figure, f"{title}: each subject's probability of each.", True)
+        yield Figure(
+            "model_probabilities",
+            figure,
+            f"{title}: each subject's probability of each.",
+            "model_probabilities",
+            individual=True,
+        )
 
 
 def nested(results: Results) -> Blocks:
@@ -113,12 +98,13 @@ def nested(results: Results) -> Blocks:
         "likelihood_ratios",
         figure,
         "Each subject's log-likelihood under nested pairs that include the selected model.",
-        True,
+        "likelihood_ratios",
+        individual=True,
     )
     caption = "Subjects whose likelihood-ratio test favours the larger model, at an uncorrected 5%."
     yield Table(involved("likelihood_ratio_counts"), caption, "likelihood_ratio_counts")
     yield Table(
-        involved("nested_shifts"), "How far shared estimates move when a parameter is added.", "nested_shifts"
+        involved("nested_shifts"), "How far shared estimates move when parameters are added.", "nested_shifts"
     )
     simpler, model = pairs[0][0]
     both = results.rows("ml_fits", model=simpler).merge(
@@ -130,27 +116,32 @@ def nested(results: Results) -> Blocks:
             dots(axis, both[f"{name}_x"], both[f"{name}_y"])
             diagonal(axis, both[f"{name}_x"])
             axis.set(
-                title=results.parameter_label(results.selected, name, "maximum likelihood"),
+                title=results.parameter_mark(results.selected, name, "maximum likelihood"),
                 xlabel=f"in {simpler}",
                 ylabel=f"in {model}",
             )
         yield Figure(
-            "nested_estimates", figure, "The same parameter's estimates under two nested models.", True
+            "nested_estimates",
+            figure,
+            "The same parameter's estimates under two nested models.",
+            "ml_fits",
+            individual=True,
         )
 
 
 def blocks(results: Results) -> Blocks:
     if "selection" not in results:
         return
-    yield from definitions(results)
     yield Points("Stepwise selection", list(results["selection_steps"]["account"]))
     for number, (title, table) in enumerate(results["selection"].groupby("comparison", sort=False), 1):
         yield comparison(results, number, title, table)
     yield from attributions(results)
     if "selection_groups" in results:
         table = results["selection_groups"]
-        wide = table.pivot_table("p_different", "comparison", "criterion", sort=False).add_prefix(
-            "P(differ), "
+        wide = (
+            table.pivot_table("p_different", "comparison", "criterion", sort=False)
+            .rename(columns=CRITERIA)
+            .add_prefix("P(differ), ")
         )
         energies = results.rows("selection_groups", criterion=results.study.selection.criterion).set_index(
             "comparison"

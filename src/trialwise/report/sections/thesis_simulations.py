@@ -24,6 +24,7 @@ def one_subject(results: Results) -> Figure:
         "one_subject",
         figure,
         "One agent's posterior under flat priors, and its chains. The dashed line is the truth.",
+        "thesis_subject",
     )
 
 
@@ -36,7 +37,10 @@ def grid(results: Results) -> Figure:
         against_truth(axis, own["true"], own["mean"], name, c=truth[other], cmap="viridis")
         figure.colorbar(axis.collections[0], label=f"true {other}")
     return Figure(
-        "grid", figure, "Posterior means under flat priors, for one agent at each point of the grid."
+        "grid",
+        figure,
+        "Posterior means under flat priors, for one agent at each point of the grid.",
+        "thesis_grid",
     )
 
 
@@ -53,7 +57,7 @@ def populations(results: Results) -> Figure:
         "The generating distributions, the values drawn from them, the means of separate fits, and the"
         " hierarchical fit's population."
     )
-    return Figure("populations", figure, caption)
+    return Figure("populations", figure, caption, "thesis_populations")
 
 
 def blocks(results: Results) -> Blocks:
@@ -63,6 +67,7 @@ def blocks(results: Results) -> Blocks:
         results["thesis_trace"],
         "one_subject_trace",
         "One agent's choices, feedback and true values.",
+        "thesis_trace",
         simulated=True,
     )
     yield one_subject(results)
@@ -77,6 +82,6 @@ def blocks(results: Results) -> Blocks:
     errors = table.groupby(["parameter", "method"])[["bias", "rmse", "coverage"]].mean()
     yield Table(
         errors.assign(rmse=np.sqrt(errors["rmse"])).reset_index(),
-        "Errors in the agents' parameters, by method.",
+        "Errors in the agents' parameters, by method. Coverage is of 90% intervals.",
         "thesis_pooling",
     )

@@ -58,7 +58,8 @@ class Cards(Task):
     terms: ClassVar = {
         "clinical_scores": Term(
             "clinical scores",
-            "They follow Heaton et al. (1993) and Flashman et al. (1991) as secondary sources describe them."
+            "The clinical scores follow Heaton et al. (1993) and Flashman et al. (1991) as secondary sources"
+            " describe them."
             " They are raw counts, without norms.",
         ),
         **{f"clinical_scores.{name}": term for name, term in clinical.TERMS.items()},
