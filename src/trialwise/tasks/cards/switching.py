@@ -22,7 +22,8 @@ def criterion(trials: pd.DataFrame) -> tuple[int, str]:
     """The number of right answers that changes the rule, and how they are counted. It is 0 if none does."""
     sequence, right = [trials[name] for name in SEQUENCE], trials["reward"].eq(1)
     stretch = trials["since_switch"].eq(0).fillna(False).groupby(sequence).cumsum()
-    finished = stretch < stretch.groupby(sequence).transform("max")
+    # A miss may or may not break a run, so it is left out.
+    finished = (stretch < stretch.groupby(sequence).transform("max")) & trials["choice"].notna()
     stretches = right[finished].groupby([*sequence, stretch])
     if stretches.ngroups < 2:
         return 0, ""
@@ -34,7 +35,7 @@ def criterion(trials: pd.DataFrame) -> tuple[int, str]:
         .sum(),
         "in all": stretches.sum(),
     }
-    kind = min(counts, key=lambda name: spread(counts[name]))
+    kind = min(counts, key=lambda name: -counts[name].value_counts().max())
     earned = spread(counts[kind]) < TIGHTER * spread(stretches.size()) and stretches.last().mean() > 0.95
     # A card that fits the old rule and the new one hides a change, so some counts are too high.
     count = int(counts[kind].mode().iloc[0])
