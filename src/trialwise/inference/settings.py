@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat
 from trialwise.core.model import Model
 from trialwise.settings import Name, Settings
 
-Engine = Literal["stan", "nutpie"]
+Engine = Literal["stan", "nutpie", "em"]
 Sample = Literal["all", "top", "random"]
 
 
@@ -28,6 +28,8 @@ class Prior(Settings):
     """Its standard deviation."""
     sigma_sd: PositiveFloat = 2
     """Scale of the half-normal prior on `sigma`."""
+    session_sd: PositiveFloat = 1
+    """Scale of the half-normal prior on `sigma_session`."""
     gamma_sd: PositiveFloat = 0.5
     """Standard deviation of the normal prior on each effect."""
 
@@ -83,7 +85,18 @@ class Fit(NamedTuple):
     regression: Regression | None
 
 
-class Hierarchical(Settings):
+class Assumptions(Settings):
+    """What every population of a study is taken to be like."""
+
+    priors: dict[str, Prior] = Field(default_factory=dict)
+    """By parameter, or `all` for those not named."""
+    correlated: bool = False
+    """Estimate the correlations between subjects' parameters."""
+    sessions_vary: bool = True
+    """A subject's parameters vary between sessions. Without this, effects of conditions look too certain."""
+
+
+class Hierarchical(Assumptions):
     """Bayesian fits of a whole sample."""
 
     models: list[str] = Field(default_factory=list)
@@ -94,6 +107,8 @@ class Hierarchical(Settings):
     """Further models, by a name of your choice."""
     engines: dict[str, Engine] = Field(default_factory=dict)
     """Another engine than the study's, by model or regression."""
-    priors: dict[str, Prior] = Field(default_factory=dict)
-    """By parameter, or `all` for those not named."""
     sampler: Sampler = Sampler()
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return Assumptions(**{name: getattr(self, name) for name in Assumptions.model_fields})

@@ -1,0 +1,117 @@
+"""The most probable population."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import BFGS, Bounds, minimize
+
+from trialwise.inference.em.coordinates import Coordinates
+from trialwise.inference.em.integrals import Points
+from trialwise.inference.em.normal import Combined, Curves
+from trialwise.inference.structure import Structure
+
+LEAPS, ROUNDS, SETTLED = 12, 60, 0.005
+"""The search ends when a round promises less log density than this."""
+REACH = 0.5
+
+
+def positive(curvature: np.ndarray) -> np.ndarray:
+    """Away from the mode, a direction can curve the wrong way."""
+    values, axes = np.linalg.eigh(curvature)
+    found = (axes * np.abs(values).clip(0.25)) @ axes.T
+    return (found + found.T) / 2
+
+
+def usual_points(size: int) -> int:
+    return 128 if size < 4 else 256 if size < 6 else 512
+
+
+class Search:
+    """`shares` weighs the subjects, for a model that holds only for some of them."""
+
+    def __init__(self, structure: Structure, jacobian: bool = True) -> None:
+        self.structure, self.coordinates, self.jacobian = structure, Coordinates(structure), jacobian
+        self.point, self.shares = self.coordinates.start(), np.ones(len(structure.ids))
+        self.curves = Curves.flat(len(structure.subject), structure.size)
+        self.points = Points(structure.agent, usual_points(structure.size))
+        self.settled, self.rounds = False, 0
+
+    def combined(self, point: np.ndarray, curves: Curves | None = None) -> Combined:
+        return Combined(self.structure, self.coordinates.population(point), curves or self.curves)
+
+    def integrated(self, point: np.ndarray, points: Points | None = None, sweeps: int = 1) -> Combined:
+        """With new curves, which are exact at `point`. Several sweeps let a subject's sessions agree."""
+        found = self.combined(point)
+        for _ in range(sweeps):
+            found = self.combined(point, (points or self.points).curves(*found.expected(), found.curves))
+        return found
+
+    def scores(self, found: Combined, exact: bool = True) -> np.ndarray:
+        """Subjects x coordinates: the gradient of each one's integrated log-likelihood."""
+        return self.coordinates.scores(found.population, *found.derivatives(exact))
+
+    def log_density(self, point: np.ndarray, found: Combined, exact: bool) -> tuple[float, np.ndarray]:
+        height, slope = self.coordinates.log_prior(point, found.population.root, self.jacobian)
+        return height + self.shares @ found.log_lik, slope + self.shares @ self.scores(found, exact)
+
+    def reach(self) -> np.ndarray:
+        """How far each coordinate may move before the integrals are taken again."""
+        reach, roots = np.full(len(self.point), REACH), self.coordinates.roots
+        reach[roots] = 0.3 * self.point[roots]
+        return reach
+
+    def leap(self) -> float:
+        """New curves, then the best population near by if they held. Returns the gain that they promise."""
+        start, found = self.point, self.integrated(self.point)
+        self.curves, scale = found.curves, np.sqrt(1 + self.shares.sum())
+        height = self.log_density(start, found, exact=False)[0]
+
+        def depth(step: np.ndarray) -> tuple[float, np.ndarray]:
+            point = start + step / scale
+            value, gradient = self.log_density(point, self.combined(point), exact=False)
+            return height - value, -gradient / scale
+
+        bounds, options = Bounds(*np.outer([-scale, scale], self.reach())), {"maxiter": 8, "ftol": 0.01}
+        best = minimize(depth, 0 * start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        self.point = start + best.x / scale
+        return -best.fun
+
+    def polish(self) -> bool:
+        """Quasi-Newton steps on the exact gradient, which also follow a ridge that the curves do not see."""
+        hessian, step, before = None, None, None
+        for _ in range(ROUNDS):
+            found = self.integrated(self.point)
+            self.curves, slope = found.curves, self.log_density(self.point, found, exact=True)[1]
+            if hessian is None:
+                hessian = BFGS("damp_update", init_scale=positive(self.rough_curvature()))
+                hessian.initialize(len(slope), "hess")
+            else:
+                hessian.update(step, before - slope)
+            step, before = np.linalg.solve(hessian.get_matrix(), slope), slope
+            self.trail.append(step @ slope / 2)
+            if step @ slope / 2 < SETTLED:
+                return True
+            step /= max(1, np.max(np.abs(step) / self.reach()))
+            self.point = self.point + step
+        return False
+
+    def run(self) -> "Search":
+        self.curves = self.integrated(self.point).curves
+        self.trail = []
+        for _ in range(LEAPS):
+            self.trail.append(-self.leap())
+            if -self.trail[-1] < 1:
+                break
+        self.settled = self.polish()
+        return self
+
+    def curvature(self, at: Callable[[np.ndarray], Combined], exact: bool, steps: np.ndarray) -> np.ndarray:
+        """Minus the Hessian of the log density, from differences of its gradient."""
+        points = self.point + np.vstack([0 * steps, np.diag(steps)])
+        slopes = np.array([self.log_density(point, at(point), exact)[1] for point in points])
+        hessian = (slopes[0] - slopes[1:]) / steps[:, None]
+        return (hessian + hessian.T) / 2
+
+    def rough_curvature(self) -> np.ndarray:
+        """If the curves held everywhere, which takes no new integrals."""
+        return self.curvature(self.combined, False, np.full(len(self.point), 1e-5))
