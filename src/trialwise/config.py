@@ -151,7 +151,7 @@ class Study(Settings):
         for name, (model, regression) in self.fits.items():
             if regression:
                 require(regression.parameters or [], model.parameters, f"regression '{name}', parameters")
-                require(regression.reference, regression.covariates, f"regression '{name}', reference")
+                require(regression.reference, regression.main_effects, f"regression '{name}', reference")
         for title, candidates in self.selection.comparisons.items():
             names = [name for names in candidates for name in ([names] if isinstance(names, str) else names)]
             require(

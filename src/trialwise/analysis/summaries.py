@@ -3,21 +3,26 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
-from arviz_stats.base import array_stats
 
 from trialwise.inference import link
+from trialwise.inference.design import WITHIN
 
 MAX_SUBJECT_RHAT = 1.05
 PLOTTED = 1000
 
 
 def describe(draws: np.ndarray, ess: bool = True) -> pd.DataFrame:
-    """A row for each quantity in quantities x chains x draws."""
+    """A row for each quantity in quantities x chains x draws. Only `em` has one chain, and it needs no R-hat."""
     q05, q95 = np.quantile(draws, [0.05, 0.95], axis=(1, 2))
     table = pd.DataFrame(
         {"mean": draws.mean((1, 2)), "sd": draws.std((1, 2), ddof=1), "q05": q05, "q95": q95}
     )
-    return table.assign(**{"ess_bulk": array_stats.ess(draws)} if ess else {}, rhat=array_stats.rhat(draws))
+    names = ["ess_bulk"] * ess + ["rhat"]
+    if draws.shape[1] == 1:
+        return table.assign(**dict.fromkeys(names, np.nan))
+    from arviz_stats.base import array_stats
+
+    return table.assign(**{name: getattr(array_stats, name.removesuffix("_bulk"))(draws) for name in names})
 
 
 def natural(posterior: xr.Dataset, eta: xr.DataArray) -> xr.DataArray:
@@ -27,24 +32,26 @@ def natural(posterior: xr.Dataset, eta: xr.DataArray) -> xr.DataArray:
 def population_quantities(posterior: xr.Dataset) -> dict[tuple[str, str, str], xr.DataArray]:
     """By parameter, statistic and, for an effect, what it compares."""
     draws = {}
-    effects = [posterior.isel(effect=i) for i in range(posterior.sizes.get("effect", 0))]
+    effects, pairs = (
+        [posterior.isel({name: i}) for i in range(posterior.sizes.get(name, 0))] for name in ("effect", "pair")
+    )
     for parameter in posterior["parameter"].values:
         own = posterior.sel(parameter=parameter)
         draws[parameter, "mu", ""], draws[parameter, "median", ""] = own["mu"], natural(own, own["mu"])
-        for group in own["group"].values:
-            name = "sigma" if own.sizes["group"] == 1 else f"sigma[{group}]"
-            draws[parameter, name, ""] = own["sigma"].sel(group=group)
-        shifts = [effect for effect in effects if effect["effect_parameter"] == parameter]
-        for effect in shifts:
-            name, contrast = effect["effect_name"].item(), effect["effect_contrast"].item()
-            levels = [other for other in shifts if other["effect_covariate"] == effect["effect_covariate"]]
-            start = own["mu"] + sum(level["gamma"] * level["effect_baseline"] for level in levels)
+        for name in filter(own.__contains__, ["sigma", "sigma_session", "reliability"]):
+            if own[name].sizes.get("group", 1) == 1:
+                draws[parameter, name, ""] = own[name].squeeze([*own[name].dims[2:]])
+            else:
+                draws |= {(parameter, f"{name}[{g}]", ""): own[name].sel(group=g) for g in own["group"].values}
+        for pair in pairs:
+            if parameter in (both := {pair["pair_first"].item(), pair["pair_second"].item()}):
+                draws[parameter, f"correlation[{(both - {parameter}).pop()}]", ""] = pair["correlation"]
+        for effect in (effect for effect in effects if effect["effect_parameter"] == parameter):
+            name, meaning = effect["effect_name"].item(), effect["effect_contrast"].item()
             if missing := int(effect["effect_missing"]):
-                contrast += f"; {missing} sequences without a value stand at the centre"
-            draws[parameter, name, contrast] = effect["gamma"]
-            draws[parameter, f"{name}:contrast", contrast] = natural(own, start + effect["gamma"]) - natural(
-                own, start
-            )
+                meaning += f"; {missing} sequences without a value stand at the centre"
+            draws[parameter, name, meaning] = effect["gamma"]
+            draws[parameter, f"{name}:contrast", meaning] = effect["contrast"]
     return draws
 
 
@@ -65,9 +72,10 @@ def thinned_population(posterior: xr.Dataset) -> pd.DataFrame:
 
 
 def subject_parameters(posterior: xr.Dataset) -> pd.DataFrame:
-    """A row per subject and parameter, or per session where conditions make the sessions differ."""
+    """A row per subject and parameter, or per session where the model lets sessions differ."""
     rows = pd.DataFrame({name: posterior[name].values for name in ("subject", "session")})
-    if "gamma" not in posterior or "condition" not in posterior["effect_covariate"].values:
+    shifted = "gamma" in posterior and set(WITHIN) & set(posterior["effect_covariate"].values)
+    if not shifted and "sigma_session" not in posterior:
         rows = rows.drop_duplicates("subject").assign(session="")
     tables = []
     for name in posterior["parameter"].values:

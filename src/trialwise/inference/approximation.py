@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_expit
 
-from trialwise.inference.agent import Agent
-from trialwise.inference.importance import Cloud
+from trialwise.inference.em.integrals import Cloud, Points
+from trialwise.inference.em.mode import Search
+from trialwise.inference.em.normal import Combined, Curves
 from trialwise.inference.modes import Splits, find_splits
 
-ROUNDS, EM_STEPS, SPLIT_ROUNDS = 12, 5, 3
+SPLIT_ROUNDS, POINTS = 3, 512
 
 
 class Approximation(NamedTuple):
@@ -30,6 +31,11 @@ class Approximation(NamedTuple):
     sigma_error: np.ndarray
     splits: Splits
     """The rows of `precision`, `pull` and `skew` end with their second parts."""
+    sigma_session: np.ndarray
+    """Empty unless sessions vary, as are the rest, which describe sequences as the above do subjects."""
+    session_error: np.ndarray
+    session_precision: np.ndarray
+    session_pull: np.ndarray
 
     def with_splits(self, splits: Splits, sites: Iterable[np.ndarray], subjects: int) -> "Approximation":
         """`sites` hold the `precision`, `pull` and `skew` of the split subjects' two parts."""
@@ -49,56 +55,74 @@ def match(
     return precision, mean * (precision + sigma**-2) - mu / sigma**2, (skewness / 2).clip(-0.8, 0.8)
 
 
-def fit_population(cloud: Cloud, agent: Agent, subject: np.ndarray) -> tuple[np.ndarray, ...]:
-    """`mu`, `sigma` and their errors, by Monte Carlo EM."""
-    count, size = cloud.mean.shape
-    mu, sigma = np.zeros(size), np.ones(size)
-    for _ in range(ROUNDS):
-        cloud.draw(agent, subject, mu, sigma)
-        for _ in range(EM_STEPS):
-            cloud.weigh(mu, sigma)
-            mean, square = cloud.average(cloud.eta), cloud.average(cloud.eta**2)
-            mu = mean.sum(axis=0) / (count + sigma**2)
-            scatter = square - 2 * mean * mu + mu**2
-            # The second term stands for the prior, and keeps sigma off zero.
-            sigma = np.sqrt((scatter.sum(axis=0) + sigma**2 * (1 - sigma**2 / 4).clip(0)) / count).clip(
-                0.05, 4
-            )
-        cloud.settle()
-    scores = np.hstack([(mean - mu) / sigma**2, scatter / sigma**2 - 1])
-    errors = np.sqrt(np.diag(np.linalg.inv(scores.T @ scores + np.eye(2 * size))))
-    return mu, sigma, errors[:size], sigma * errors[size:]
+def diagonals(matrices: np.ndarray) -> np.ndarray:
+    return np.diagonal(matrices, axis1=1, axis2=2)
 
 
-def sites_of(cloud: Cloud, mu: np.ndarray, sigma: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    variance, offset = np.diagonal(cloud.covariance, axis1=1, axis2=2), cloud.eta - cloud.mean[..., None]
-    return match(cloud.mean, variance, cloud.average(offset**2 * offset) / variance**1.5, mu, sigma)
+def moments(clouds: Iterable[Cloud]) -> np.ndarray:
+    """The mean, variance and skewness of each sequence's parameters, before the link."""
+    parts = []
+    for cloud in clouds:
+        weights, eta = cloud.weights(), cloud.eta()
+        offset = eta - (mean := np.matvec(eta, weights))[..., None]
+        variance = np.matvec(offset**2, weights) + 1e-6
+        parts.append([mean, variance, np.matvec(offset**2 * offset, weights) / variance**1.5])
+    return np.concatenate(parts, axis=1)
 
 
-def fit_parts(
-    splits: Splits, summits: np.ndarray, agent: Agent, subject: np.ndarray, mu: np.ndarray, sigma: np.ndarray
-) -> Cloud:
-    """Fits each of a split subject's two parts to its own side of the gate."""
-    own, count = np.flatnonzero(np.isin(subject, splits.split)), len(splits.split)
-    scorer, part = agent.taking(np.tile(own, 2)), np.searchsorted(splits.split, subject[own])
-    cloud, sides = Cloud(2 * count, len(mu)), np.array([-1, 1])[:, None, None]
-    cloud.mean[:], cloud.covariance[:] = summits, np.diag(sigma**2 / 8)
+def part_moments(found: Combined, splits: Splits, summits: np.ndarray) -> np.ndarray:
+    """Of a split subject's two parts, each on its own side of the gate."""
+    own, sides = np.tile(splits.split, 2), np.repeat([-1, 1], len(splits.split))[:, None]
+    gate, offset = sides * np.tile(splits.gate, (2, 1)), sides * np.tile(splits.gate_offset, 2)[:, None]
+    points, centres, prior = Points(found.structure.agent.taking(own), POINTS), found.centres[own], found.prior[own]
+    inverse = np.linalg.inv(prior)
+    curves = Curves.flat(*centres.shape)._replace(pull=np.matvec(inverse, 8 * summits - centres), precision=7 * inverse)
     for _ in range(SPLIT_ROUNDS):
-        cloud.draw(scorer, np.concatenate([part, part + count]), mu, sigma)
-        eta = cloud.eta.reshape(2, count, len(mu), cloud.points)
-        odds = np.sum(splits.gate[..., None] * eta, axis=2) + splits.gate_offset[:, None]
-        cloud.heights += log_expit(sides * odds).reshape(-1, cloud.points)
-        cloud.weigh(mu, sigma)
-        cloud.settle()
-    return cloud
+        clouds = [
+            cloud._replace(
+                log_weights=cloud.log_weights + log_expit(np.vecmat(gate[rows], cloud.eta()) + offset[rows])
+            )
+            for (rows, _), cloud in zip(points.batches, points.clouds(centres, prior, curves), strict=True)
+        ]
+        curves = Curves.joined(cloud.curves() for cloud in clouds)
+    return moments(clouds)
 
 
-def approximate(agent: Agent, subject: np.ndarray) -> Approximation:
-    cloud = Cloud(subject.max() + 1, len(agent.model.ranges))
-    mu, sigma, mu_error, sigma_error = fit_population(cloud, agent, subject)
-    splits, summits = find_splits(agent, subject, mu, sigma)
-    guess = Approximation(*sites_of(cloud, mu, sigma), mu, sigma, mu_error, sigma_error, splits)
+def session_sites(found: Combined) -> tuple[np.ndarray, np.ndarray]:
+    """Each sequence's `precision` and `pull`, with its subject's lasting values at their mean."""
+    structure, curves = found.structure, found.curves
+    if not structure.sessions:
+        return np.empty((0, structure.parameters)), np.empty((0, structure.parameters))
+    centres, covariance = found.centres + found.own[structure.subject], np.linalg.inv(
+        curves.precision + np.diag(1 / found.daily)
+    )
+    mean = np.matvec(covariance, curves.pull + centres / found.daily)
+    return match(mean, diagonals(covariance), 0 * mean, centres, found.population.sigma_session)[:2]
+
+
+def approximate(search: Search) -> Approximation:
+    structure, found, coordinates = search.structure, search.best, search.coordinates
+    centres, spreads = structure.subject_means(found.centres), np.sqrt(diagonals(found.prior))
+    errors = np.sqrt(np.linalg.inv(search.curvature()).diagonal())
+    errors[coordinates.roots] *= 2 * search.point[coordinates.roots]
+    if structure.repeated:
+        splits, summits = Splits(np.empty(0, int), centres[:0], np.empty(0)), centres[:0]
+        shape = np.array([centres + found.own, diagonals(found.covariance), 0 * centres])
+    else:
+        splits, summits = find_splits(structure.agent, centres, spreads)
+        shape = moments(Points(structure.agent, POINTS).clouds(*found.expected(), found.curves))
+    guess = Approximation(
+        *match(shape[0], shape[1], shape[2], centres, spreads),
+        centres.mean(axis=0),
+        spreads.mean(axis=0),
+        errors[coordinates.mu],
+        errors[coordinates.sigma].reshape(structure.parameters, -1).mean(axis=1),
+        splits,
+        search.point[coordinates.session] ** 2,
+        errors[coordinates.session],
+        *session_sites(found),
+    )
     if not len(splits.split):
         return guess
-    parts = fit_parts(splits, summits, agent, subject, mu, sigma)
-    return guess.with_splits(splits, sites_of(parts, mu, sigma), len(cloud.mean))
+    (mean, variance, skewness), own = part_moments(found, splits, summits), np.tile(splits.split, 2)
+    return guess.with_splits(splits, match(mean, variance, skewness, centres[own], spreads[own]), len(centres))

@@ -1,13 +1,18 @@
-"""The regression's columns: standardised covariates, groups and within-subject conditions."""
+"""The regression's columns: standardised covariates, groups, conditions, sessions and their interactions."""
 
 from dataclasses import asdict, dataclass
+from itertools import product
 
+import numpy as np
 import pandas as pd
 from natsort import natsorted
 
 from trialwise.core.columns import SEQUENCE
 from trialwise.errors import InputError
 from trialwise.inference.settings import Regression
+
+WITHIN = ("condition", "session")
+"""These are centred, so that groups are compared at the average condition and session."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,8 @@ class Column:
     covariate: str
     contrast: str
     """What an effect of this column compares, in words."""
+    factors: tuple[str, ...]
+    """Its own name, or for an interaction the names of the two columns that it multiplies."""
     baseline: float = 0
     """The column's value at the reference level, or at the covariate's mean."""
     missing: int = 0
@@ -23,7 +30,7 @@ class Column:
 
 def sequence_rows(trials: pd.DataFrame, subjects: pd.DataFrame | None) -> pd.DataFrame:
     """Each sequence, with its condition and its subject's covariates."""
-    rows = trials.drop_duplicates(SEQUENCE).filter([*SEQUENCE, "condition"]).reset_index(drop=True)
+    rows = trials.filter([*SEQUENCE, "condition"]).drop_duplicates(SEQUENCE, ignore_index=True)
     return (
         rows if subjects is None else rows.merge(subjects, on="subject", how="left", validate="many_to_one")
     )
@@ -34,37 +41,68 @@ def check_groups(rows: pd.DataFrame, regression: Regression) -> None:
         raise InputError("`sigma_by_group` needs a group for every subject. Add the missing ones.")
 
 
+def design_factors(rows: pd.DataFrame) -> list[str]:
+    """The groups, conditions and sessions that a study has. Sessions count if people share their names."""
+    shared = rows["session"].nunique() <= rows.groupby("subject").size().max()
+    return [name for name in rows.filter(["group", *WITHIN[: 1 + shared]]) if rows[name].nunique() > 1]
+
+
+def main_effect(rows: pd.DataFrame, name: str, reference: str | None) -> dict[Column, pd.Series]:
+    if name not in rows:
+        raise InputError(
+            f"The covariate '{name}' is not in the data. Choose from: {', '.join(rows.columns)}."
+        )
+    values = rows[name]
+    people = rows.drop_duplicates(["subject", name])[name].dropna()
+    if people.nunique() < 2:
+        raise InputError(
+            f"The covariate '{name}' does not vary in this sample. Remove it from the regression."
+        )
+    missing = int(values.isna().sum())
+    if pd.api.types.is_numeric_dtype(values):
+        column = Column(name, name, f"one sd ({people.std():.4g}) above the mean", (name,), missing=missing)
+        return {column: ((values.astype(float) - people.mean()) / people.std()).fillna(0)}
+    levels, columns = natsorted(people.unique()), {}
+    reference = levels[0] if reference is None else reference
+    if reference not in levels:
+        raise InputError(f"'{name}' has no level '{reference}'. Choose from: {', '.join(levels)}.")
+    for level in (level for level in levels if level != reference):
+        baseline, centre = (-1 / len(levels), 0) if name in WITHIN else (0, (people == level).mean())
+        label = f"{name}={level}"
+        column = Column(label, name, f"{level} minus {reference}", (label,), baseline, missing)
+        columns[column] = ((values == level).astype(float) + baseline).where(values.notna(), centre)
+    return columns
+
+
 def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The design matrix for `rows`, one per sequence, and a description of its columns.
 
     A missing value stands at the centre, so that no subject is lost and models stay comparable.
     """
-    columns: dict[Column, pd.Series] = {}
-    for name in regression.covariates:
-        if name not in rows:
-            raise InputError(
-                f"The covariate '{name}' is not in the data. Choose from: {', '.join(rows.columns)}."
-            )
-        values = rows[name]
-        people = rows.drop_duplicates(["subject", name])[name].dropna()
-        if people.nunique() < 2:
-            raise InputError(
-                f"The covariate '{name}' does not vary in this sample. Remove it from the regression."
-            )
-        missing = int(values.isna().sum())
-        if pd.api.types.is_numeric_dtype(values):
-            column = Column(name, name, f"one sd ({people.std():.4g}) above the mean", missing=missing)
-            columns[column] = ((values.astype(float) - people.mean()) / people.std()).fillna(0)
-            continue
-        levels = natsorted(people.unique())
-        reference = regression.reference.get(name, levels[0])
-        if reference not in levels:
-            raise InputError(f"'{name}' has no level '{reference}'. Choose from: {', '.join(levels)}.")
-        for level in (level for level in levels if level != reference):
-            # Conditions are centred, so that groups are compared at the average condition.
-            baseline = -1 / len(levels) if name == "condition" else 0
-            centre = 0 if name == "condition" else (people == level).mean()
-            column = Column(f"{name}={level}", name, f"{level} minus {reference}", baseline, missing)
-            columns[column] = ((values == level).astype(float) + baseline).where(values.notna(), centre)
+    mains = {name: main_effect(rows, name, regression.reference.get(name)) for name in regression.main_effects}
+    columns = {column: values for main in mains.values() for column, values in main.items()}
+    for term in dict.fromkeys(term for term in regression.covariates if ":" in term):
+        known = np.column_stack([np.ones(len(rows)), *columns.values()])
+        for a, b in product(*(mains[name] for name in term.split(":"))):
+            meaning = f"how far ({b.contrast}) differs for ({a.contrast})"
+            column = Column(f"{a.name}:{b.name}", term, meaning, (a.name, b.name))
+            columns[column] = columns[a] * columns[b]
+            if np.linalg.matrix_rank(np.column_stack([known, columns[column]])) == np.linalg.matrix_rank(known):
+                raise InputError(
+                    f"The interaction '{column.name}' cannot be told from the other effects, since some"
+                    " combination has no data. Remove it from the regression."
+                )
     matrix = pd.DataFrame({column.name: values for column, values in columns.items()}, index=rows.index)
     return matrix, pd.DataFrame(map(asdict, columns), columns=list(Column.__annotations__))
+
+
+def corners(effects: pd.DataFrame, effect: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the design that an effect compares, and the sign of each."""
+    factors, mains = effects["factors"].iloc[effect], effects.drop_duplicates("name").set_index("name")
+    baseline = mains["baseline"].where(mains["covariate"].isin(mains["covariate"][list(factors)]), 0)
+    rows, signs = [], []
+    for raised in product((0, 1), repeat=len(factors)):
+        values = baseline.add(pd.Series(raised, factors), fill_value=0)
+        rows.append([values[list(names)].prod() for names in effects["factors"]])
+        signs.append((-1) ** (len(factors) - sum(raised)))
+    return np.array(rows), np.array(signs)

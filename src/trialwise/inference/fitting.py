@@ -7,10 +7,11 @@ import numpy as np
 import xarray as xr
 from arviz_stats.base import array_stats
 
-from trialwise.inference.draws import population_of, posterior_of
+from trialwise.inference.draws import draw, population_of
 from trialwise.inference.engines import Run
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
+from trialwise.inference.trees import DRAW, tree_of
 
 logger = logging.getLogger(__name__)
 MAX_RHAT, MIN_ESS = 1.01, 400
@@ -36,10 +37,14 @@ def diagnose(population: np.ndarray, divergences: int) -> dict[str, float]:
     return {"converged": int(converged), "divergences": divergences, "max_rhat": rhat, "min_ess_bulk": ess}
 
 
-def named(hierarchy: Hierarchy, run: Run, rng: np.random.Generator) -> xr.DataTree:
-    posterior, dims = posterior_of(hierarchy, run.points, rng), ("chain", "draw")
-    stats = xr.Dataset({"diverging": (dims, run.diverging), "n_steps": (dims, run.steps)})
-    return xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
+def named(hierarchy: Hierarchy, run: Run, rng: np.random.Generator, **attrs: object) -> xr.DataTree:
+    points = np.ascontiguousarray(run.points).reshape(-1, hierarchy.size)
+    populations, theta = zip(*(draw(hierarchy, point, rng) for point in points), strict=True)
+    tree = tree_of(hierarchy.search, populations, np.reshape(theta, (*run.steps.shape, *theta[0].shape)), **attrs)
+    stats = {"diverging": run.diverging, "n_steps": run.steps, "energy": run.energy}
+    coordinates = {name: tree["posterior"][name].values for name in DRAW}
+    tree["sample_stats"] = xr.Dataset({name: (DRAW, values) for name, values in stats.items()}, coordinates)
+    return tree
 
 
 def fit(
@@ -48,25 +53,19 @@ def fit(
     rng: np.random.Generator,
     threads: int = 1,
     program: Path | None = None,
-    retry: bool = True,
 ) -> xr.DataTree:
     """Uses Stan if given a built `program`, and otherwise nutpie."""
     spent = 0.0
-    for attempt in range(1, 2 + retry):
+    for attempt in range(1, 1 + sampler.attempts):
         run = run_engine(hierarchy, sampler, rng, threads, program).thinned(sampler.draws)
         verdict = diagnose(population_of(hierarchy, run.points), run.diverging.sum())
         verdict, spent = verdict | {"chains": sampler.chains, "draws": sampler.draws}, spent + run.cpu_seconds
         logger.info(
             "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())
         )
-        if verdict["converged"] or attempt > retry:
+        if verdict["converged"] or attempt == sampler.attempts:
             break
         hierarchy = hierarchy.refined(run.points)
-        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0)
-    tree = named(hierarchy, run, rng)
-    tree.attrs = {
-        "engine": "stan" if program else "nutpie",
-        "attempts": attempt,
-        "cpu_seconds": spent,
-    } | verdict
-    return tree
+        sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0, attempt)
+    engine = "stan" if program else "nutpie"
+    return named(hierarchy, run, rng, engine=engine, attempts=attempt, cpu_seconds=spent, **verdict)

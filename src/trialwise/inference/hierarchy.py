@@ -1,68 +1,53 @@
-"""A hierarchical model of one sample: what both engines sample."""
+"""A hierarchical model in the coordinates that both NUTS engines sample."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from copy import copy
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
 
 from trialwise.inference import density
 from trialwise.inference.agent import Agent
 from trialwise.inference.approximation import Approximation, approximate
-from trialwise.inference.design import check_groups, regressors, sequence_rows
+from trialwise.inference.em.mode import Search
 from trialwise.inference.refinement import refine
-from trialwise.inference.settings import Prior, Regression, priors_of
+from trialwise.inference.settings import Assumptions, Regression
+from trialwise.inference.structure import Structure
 
 
-class Hierarchy:
+class Hierarchy(Structure):
     def __init__(
         self,
         agent: Agent,
         subjects: pd.DataFrame | None = None,
         regression: Regression | None = None,
-        priors: Mapping[str, Prior] = {},
+        assumptions: Assumptions = Assumptions(),
     ) -> None:
-        self.agent, model = agent, agent.model
-        regression = regression or Regression(model=model.name)
-        rows = sequence_rows(agent.trials, subjects)
-        subject = pd.factorize(rows["subject"])[0]
-        people = rows.drop_duplicates("subject")
-        check_groups(rows, regression)
-        labels = people["group"] if regression.sigma_by_group else pd.Series("all", people.index)
-        self.groups = natsorted(labels.unique())
-
-        matrix, columns = regressors(rows, regression)
-        shifted = pd.DataFrame({"parameter": regression.parameters or model.parameters})
-        self.effects = columns.merge(shifted, how="cross")
-        x = matrix[self.effects["name"]].astype(float)
-        chosen = priors_of(model.parameters, priors)
-        self.structure = {
-            "subject": subject,
-            "group": labels.map(self.groups.index).to_numpy(int),
-            "affected": self.effects["parameter"].map(model.parameters.index).to_numpy(int),
-            "x": x.to_numpy(float),
-            "x_mean": x.groupby(subject).mean().to_numpy(float),
-            "low": model.low,
-            "width": model.width,
-        } | {
-            field: np.array([getattr(prior, field) for prior in chosen], float)
-            for field in Prior.model_fields
-        }
-        self.size = len(model.ranges) * (1 + len(self.groups) + len(people)) + len(self.effects)
-        self.set_coordinates(approximate(agent, subject))
+        super().__init__(agent, subjects, regression, assumptions)
+        self.search = Search(self).run()
+        layers = 1 + len(self.groups) + len(self.ids) + self.sessions * (1 + len(self.subject))
+        self.size = self.parameters * layers + len(self.effects) + self.pairs
+        self.set_coordinates(approximate(self.search))
 
     def set_coordinates(self, guess: Approximation) -> None:
-        self.copied, part = guess.splits.copy_sequences(self.structure["subject"])
-        scored = np.concatenate([np.arange(len(self.agent.lengths)), self.copied])
-        self.approximation, self.scorer, split = guess, self.agent.taking(scored), guess.splits.split
-        arrays = self.structure | {"subject": part}
-        for name, rows in {"x": self.copied, "group": split, "x_mean": split}.items():
-            arrays[name] = np.concatenate([arrays[name], arrays[name][rows]])
+        split, model, x_mean = guess.splits.split, self.agent.model, self.subject_means(self.x)
+        # Only subjects with one sequence are split, so `split` counts sequences too.
+        scored, parts = (np.concatenate([np.arange(len(x)), split]) for x in (self.subject, self.ids))
+        self.approximation, self.scorer = guess, self.agent.taking(scored)
         fitted = guess._asdict() | guess.splits._asdict()
-        arrays |= {name: fitted[name].T for name in density.Layout._fields if name in fitted}
+        arrays = {name: fitted[name].T for name in density.Layout._fields if name in fitted} | {
+            "subject": np.concatenate([self.subject, len(self.ids) + np.arange(len(split))]),
+            "group": self.group[parts],
+            "affected": self.affected,
+            "x": (self.x - x_mean[self.subject])[scored],
+            "x_mean": x_mean[parts],
+            "low": model.low,
+            "width": model.width,
+            **self.priors,
+        }
         # Copies, since a read-only or transposed array would be another type to the compiler.
-        self.layout = density.Layout(**{name: np.array(array, order="C") for name, array in arrays.items()})
+        copies = {name: np.array(array, order="C") for name, array in arrays.items()}
+        self.layout = density.Layout(**copies, pairs=self.pairs)
 
     def refined(self, points: np.ndarray) -> "Hierarchy":
         """The same posterior, in coordinates that are fitted to these chains of draws from it."""
@@ -79,29 +64,25 @@ class Hierarchy:
             found = density.log_density(point, arrays, likelihood)
             # The sampler would quietly keep out of a region in which the learner is not valid.
             if found[0] != found[0]:
-                theta = density.place(point, arrays, len(agent.lengths))[0]
-                agent.log_likelihood(theta.T)
+                agent.log_likelihood(density.place(point, arrays, len(agent.lengths)).theta.T)
             return found
 
         return function
 
     def variances(self) -> np.ndarray:
         """A guess at each coordinate's posterior variance."""
-        h, guess = self.layout, self.approximation
-        variances = np.ones(self.size)
-        mu, raw_sigma, gamma, _ = density.unpack(variances, h)
-        information = guess.precision / (1 + guess.sigma**2 * guess.precision)
-        mu[:], raw_sigma[:] = guess.mu_error**2, len(self.groups)
-        gamma[:] = 1 / (
-            np.sum(information[h.subject][:, h.affected] * h.x**2, axis=0) + h.gamma_sd[h.affected] ** -2
-        )
+        variances, errors = np.ones(self.size), np.linalg.inv(self.search.curvature()).diagonal()
+        own, coordinates = density.unpack(variances, self.layout), self.search.coordinates
+        own.mu[:] = self.approximation.mu_error**2
+        own.gamma[:], own.slants[:] = errors[coordinates.gamma], errors[coordinates.slants]
         return variances
 
     def start(self, rng: np.random.Generator) -> np.ndarray:
         """A point near the posterior, whose population values scatter more widely than it does."""
         point, guess = rng.uniform(-1, 1, self.size), self.approximation
-        mu, raw_sigma, gamma, u = density.unpack(point, self.layout)
-        point[: -u.size] *= 3 * np.sqrt(self.variances()[: -u.size])
-        mu[:], gamma[:] = guess.mu + mu.clip(-1, 1), gamma.clip(-1, 1)
-        raw_sigma += (guess.sigma / guess.sigma_error)[:, None]
+        at, shared = density.unpack(point, self.layout), slice(self.search.coordinates.size)
+        point[shared] *= 3 * np.sqrt(self.variances()[shared])
+        at.mu[:], at.gamma[:], at.slants[:] = guess.mu + at.mu.clip(-1, 1), at.gamma.clip(-1, 1), at.slants.clip(-1, 1)
+        at.raw_sigma[:] += (guess.sigma / guess.sigma_error)[:, None]
+        at.raw_session[:] += guess.sigma_session / guess.session_error
         return point

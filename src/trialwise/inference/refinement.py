@@ -14,7 +14,8 @@ def refine(guess: Approximation, layout: density.Layout, points: np.ndarray) -> 
     points = points.reshape(-1, points.shape[-1])
     moments, population = np.zeros((7, *layout.pull.shape)), []
     for point in points:
-        _, sigma, _, steps = density.place(point, arrays, len(layout.subject))
+        placed = density.place(point, arrays, len(layout.subject))
+        sigma, steps = placed.sigma, placed.parts
         centre, spread, leant, z = steps.centre, steps.spread, steps.leant, steps.z
         eta = centre + spread * z
         moments += [centre, spread * spread, eta, eta * eta, leant, leant * leant, leant * leant * leant]
@@ -22,9 +23,8 @@ def refine(guess: Approximation, layout: density.Layout, points: np.ndarray) -> 
     centre, scatter, mean, square, first, second, third = moments.transpose(0, 2, 1) / len(points)
     skewness = (third - 3 * first * second + 2 * first**3) / (second - first**2) ** 1.5
     sites = match(mean, square - mean**2, skewness, centre, np.sqrt(scatter))
-    refined = Approximation._make(
-        [*sites, *np.mean(population, axis=0), *np.std(population, axis=0), guess.splits]
-    )
+    described = [*sites, *np.mean(population, axis=0), *np.std(population, axis=0)]
+    refined = Approximation._make([*described, *guess[len(described) :]])
     # A split subject's two parts share their `u`, so its draws describe neither.
     paired = guess.splits.parts(len(mean) - len(guess.splits.split))
     return refined.with_splits(

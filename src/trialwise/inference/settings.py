@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, field_validator
 
 from trialwise.core.model import Model
 from trialwise.settings import Name, Settings
@@ -39,7 +39,7 @@ def priors_of(parameters: list[str], priors: Mapping[str, Prior]) -> list[Prior]
 
 
 class Sampler(Settings):
-    """The effort of NUTS. A fit that does not converge is run once more with greater effort."""
+    """The effort of NUTS. A fit that does not converge is run again with greater effort."""
 
     chains: int = Field(default=4, ge=2, le=64)
     """Number of chains."""
@@ -53,14 +53,18 @@ class Sampler(Settings):
     """Doublings of the effort for slowly mixing models: of nutpie's trajectories, or of Stan's iterations."""
     thin: int = Field(default=1, ge=1, le=20)
     """Iterations for each draw that is kept."""
+    attempts: int = Field(default=4, ge=1, le=8)
+    """The budget: how often a fit may be run. From the third on, each takes about twice as long as the last."""
 
-    def harder(self, shortfall: float, diverged: bool) -> "Sampler":
+    def harder(self, shortfall: float, diverged: bool, failures: int) -> "Sampler":
         """Smaller steps after divergences, and more of them the further the effective size fell short."""
+        draws, first = max(self.draws, min(2 * self.draws, 1000)), failures == 1
+        longer = shortfall > 0.75 if first else draws == self.draws and (shortfall > 0.75 or not diverged)
         effort = {
-            "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1.5),
-            "stretch": self.stretch + (shortfall > 1 or not diverged) + (shortfall > 1.25),
-            "draws": max(self.draws, min(2 * self.draws, 1000)),
-            "thin": self.thin * (1 + (shortfall > 0.75)),
+            "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1.5 if first else 1),
+            "stretch": self.stretch + first * ((shortfall > 1 or not diverged) + (shortfall > 1.25)),
+            "draws": draws,
+            "thin": self.thin * (1 + longer),
         }
         return self.model_copy(update=effort)
 
@@ -71,13 +75,26 @@ class Regression(Settings):
     model: str
     """The base model."""
     covariates: list[str] = Field(default_factory=list)
-    """Columns of the `subjects` table, `group`, or the within-subject `condition`."""
+    """Columns of the `subjects` table, `group`, `condition`, `session`, or an interaction: `"group:condition"`."""
     parameters: list[str] | None = None
     """The parameters that they shift. All by default."""
     reference: dict[str, str] = Field(default_factory=dict)
     """The reference level of each category. The first in sorted order by default."""
     sigma_by_group: bool = False
     """Give each group its own `sigma`."""
+
+    @field_validator("covariates")
+    @classmethod
+    def check_interactions(cls, terms: list[str]) -> list[str]:
+        for term in terms:
+            if ":" in term and (term.count(":") > 1 or len(set(term.split(":")) - {""}) != 2):
+                raise ValueError(f"'{term}': an interaction is of two different covariates, as in group:condition")
+        return terms
+
+    @property
+    def main_effects(self) -> list[str]:
+        """An interaction brings those of its two covariates."""
+        return list(dict.fromkeys(name for term in self.covariates for name in term.split(":")))
 
 
 class Fit(NamedTuple):

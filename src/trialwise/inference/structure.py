@@ -12,6 +12,9 @@ from trialwise.inference.design import check_groups, regressors, sequence_rows
 from trialwise.inference.link import natural
 from trialwise.inference.settings import Assumptions, Prior, Regression, priors_of
 
+LKJ_POWER = 3
+"""With the number of parameters: the power of a root's diagonal in an LKJ(2) prior on its slants."""
+
 
 class Population(NamedTuple):
     """One value of everything above the subjects, on the scale before the link."""
@@ -29,9 +32,13 @@ class Population(NamedTuple):
 def correlation_root(slants: np.ndarray, size: int) -> np.ndarray:
     """Free numbers below a diagonal of ones, with each row then scaled to length one."""
     rows = np.eye(size)
-    if len(slants):
-        rows[np.tri(size, k=-1, dtype=bool)] = slants
-    return rows / np.sqrt(np.sum(rows * rows, axis=1, keepdims=True))
+    for p in range(size if len(slants) else 0):
+        for q in range(p):
+            rows[p, q] = slants[p * (p - 1) // 2 + q]
+        length = np.sqrt(np.sum(rows[p] * rows[p]))
+        for q in range(p + 1):
+            rows[p, q] /= length
+    return rows
 
 
 class Structure:
@@ -49,9 +56,7 @@ class Structure:
         regression = regression or Regression(model=model.name)
         rows = sequence_rows(agent.trials, subjects)
         self.subject = np.arange(len(rows)) if apart else pd.factorize(rows["subject"])[0]
-        self.first = np.unique(self.subject, return_index=True)[1]
-        """Each subject's first sequence."""
-        people = rows.iloc[self.first]
+        people = rows.iloc[np.unique(self.subject, return_index=True)[1]]
         self.ids = pd.Index(people["subject"])
         check_groups(rows, regression)
         labels = people["group"] if regression.sigma_by_group else pd.Series("all", people.index)
@@ -64,10 +69,10 @@ class Structure:
         self.x = matrix[self.effects["name"]].to_numpy(float)
         self.affected = self.effects["parameter"].map(model.parameters.index).to_numpy(int)
 
-        self.size = len(model.ranges)
+        self.parameters = len(model.ranges)
         self.repeated = len(people) < len(rows)
         self.sessions = self.repeated and assumptions.sessions_vary
-        self.pairs = self.size * (self.size - 1) // 2 * assumptions.correlated
+        self.pairs = self.parameters * (self.parameters - 1) // 2 * assumptions.correlated
         """The number of correlations."""
         chosen = priors_of(model.parameters, assumptions.priors)
         self.priors: Mapping[str, np.ndarray] = {
@@ -82,15 +87,18 @@ class Structure:
         np.add.at(total, self.subject, values)
         return total
 
+    def subject_means(self, values: np.ndarray) -> np.ndarray:
+        return self.by_subject(values) / np.bincount(self.subject)[:, None]
+
     def centres(self, population: Population) -> np.ndarray:
         """Sequences x parameters: what the regression expects of each."""
-        return population.mu + (self.x * population.gamma) @ np.eye(self.size)[self.affected]
+        return population.mu + (self.x * population.gamma) @ np.eye(self.parameters)[self.affected]
 
     def natural(self, eta: np.ndarray) -> np.ndarray:
         return natural(eta, self.agent.model.low, self.agent.model.width)
 
     def new_people(self, population: Population, rng: np.random.Generator) -> np.ndarray:
         """Sequences x parameters, for people from `population` who take the subjects' places."""
-        own = rng.normal(size=(len(self.ids), self.size)) @ population.root.T * population.sigma.T[self.group]
-        daily = rng.normal(size=(len(self.subject), self.size)) * population.sigma_session
+        own = rng.normal(size=(len(self.ids), self.parameters)) @ population.root.T * population.sigma.T[self.group]
+        daily = rng.normal(size=(len(self.subject), self.parameters)) * population.sigma_session
         return self.natural(self.centres(population) + own[self.subject] + daily)

@@ -5,14 +5,12 @@ A sigma's posterior is close to normal on the scale of its square root, whether 
 
 import numpy as np
 
-from trialwise.inference.structure import Population, Structure, correlation_root
-
-LEAST_ROOT = 0.02
+from trialwise.inference.structure import LKJ_POWER, Population, Structure, correlation_root
 
 
 class Coordinates:
     def __init__(self, structure: Structure) -> None:
-        self.structure, size, priors = structure, structure.size, structure.priors
+        self.structure, size, priors = structure, structure.parameters, structure.priors
         groups, effects = len(structure.groups), len(structure.affected)
         ends = np.cumsum([0, size, effects, size * groups, size * structure.sessions, structure.pairs])
         self.mu, self.gamma, self.sigma, self.session, self.slants = map(slice, ends[:-1], ends[1:])
@@ -23,8 +21,6 @@ class Coordinates:
             np.repeat(priors["sigma_sd"], groups), np.tile(priors["session_sd"], int(structure.sessions))
         )
         self.below = np.tri(size, k=-1, dtype=bool) & bool(structure.pairs)
-        self.least = np.full(self.size, -np.inf)
-        self.least[self.roots] = LEAST_ROOT
 
     def start(self) -> np.ndarray:
         point = np.zeros(self.size)
@@ -32,7 +28,7 @@ class Coordinates:
         return point
 
     def population(self, point: np.ndarray) -> Population:
-        size = self.structure.size
+        size = self.structure.parameters
         return Population(
             point[self.mu],
             point[self.sigma].reshape(size, -1) ** 2,
@@ -44,7 +40,7 @@ class Coordinates:
     def log_prior(self, point: np.ndarray, root: np.ndarray, jacobian: bool = True) -> tuple[float, np.ndarray]:
         """With its gradient. Without the sigmas' `jacobian`, a sigma's mode can be zero."""
         z, roots = (point[self.means] - self.prior_mean) / self.prior_sd, point[self.roots]
-        spread, power = (roots**2 / self.sigma_sd) ** 2, len(root) + 3  # LKJ(2), with its Jacobian
+        spread, power = (roots**2 / self.sigma_sd) ** 2, len(root) + LKJ_POWER
         height = -0.5 * (z @ z + spread.sum()) + jacobian * np.log(roots).sum()
         slopes = [
             -z / self.prior_sd,

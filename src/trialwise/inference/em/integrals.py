@@ -40,6 +40,9 @@ class Cloud(NamedTuple):
     control: np.ndarray
     """The weights if the last curves were exact. Their known answer cancels much of the points' error."""
 
+    def eta(self) -> np.ndarray:
+        return self.prior_mean[..., None] + self.prior_root @ (self.mean[..., None] + self.root @ self.y)
+
     def log_integral(self) -> np.ndarray:
         top = self.log_weights.max(axis=1)
         return top + np.log(np.exp(self.log_weights - top[:, None]).sum(axis=1) / self.control.sum(axis=1))
@@ -55,6 +58,13 @@ class Cloud(NamedTuple):
         weighted = self.y * (weights / weights.sum(axis=1, keepdims=True))[:, None]
         mean = weighted.sum(axis=2)
         return mean, weighted @ self.y.mT - outer(mean)
+
+    def resample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """`count` x sequences x parameters: the points, each as often as its weight asks."""
+        rows = np.arange(len(self.y))[:, None]
+        marks = rows + (np.arange(count) + rng.random(rows.shape)) / count
+        picked = np.searchsorted(self.weights().cumsum(), marks) - rows * self.y.shape[2]
+        return self.theta[rows.T, :, rng.permuted(picked.clip(0, self.y.shape[2] - 1), axis=1).T]
 
     def curves(self) -> Curves:
         """Those that give the same integral, posterior mean and covariance."""
@@ -90,8 +100,7 @@ class Points:
             yield draw(agent, normal, mean[rows], covariance[rows], curves.pull[rows], curves.precision[rows])
 
     def curves(self, mean: np.ndarray, covariance: np.ndarray, curves: Curves) -> Curves:
-        found = [cloud.curves() for cloud in self.clouds(mean, covariance, curves)]
-        return Curves(*map(np.concatenate, zip(*found, strict=True)))
+        return Curves.joined(cloud.curves() for cloud in self.clouds(mean, covariance, curves))
 
 
 def draw(

@@ -1,6 +1,6 @@
 """The most probable population."""
 
-from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 from scipy.optimize import BFGS, Bounds, minimize
@@ -15,10 +15,10 @@ LEAPS, ROUNDS, SETTLED = 12, 60, 0.005
 REACH = 0.5
 
 
-def positive(curvature: np.ndarray) -> np.ndarray:
-    """Away from the mode, a direction can curve the wrong way."""
-    values, axes = np.linalg.eigh(curvature)
-    found = (axes * np.abs(values).clip(0.25)) @ axes.T
+def positive(curvature: np.ndarray, least: float) -> np.ndarray:
+    """Away from the mode, or by chance, a direction can curve the wrong way."""
+    values, axes = np.linalg.eigh((curvature + curvature.T) / 2)
+    found = (axes * np.abs(values).clip(least)) @ axes.T
     return (found + found.T) / 2
 
 
@@ -32,9 +32,14 @@ class Search:
     def __init__(self, structure: Structure, jacobian: bool = True) -> None:
         self.structure, self.coordinates, self.jacobian = structure, Coordinates(structure), jacobian
         self.point, self.shares = self.coordinates.start(), np.ones(len(structure.ids))
-        self.curves = Curves.flat(len(structure.subject), structure.size)
-        self.points = Points(structure.agent, usual_points(structure.size))
-        self.settled, self.rounds = False, 0
+        self.curves = Curves.flat(len(structure.subject), structure.parameters)
+        self.points = Points(structure.agent, usual_points(structure.parameters))
+        self.settled, self.sweeps = False, 1 + structure.repeated
+        self.known_curvature: np.ndarray | None = None
+
+    @property
+    def best(self) -> Combined:
+        return self.combined(self.point)
 
     def combined(self, point: np.ndarray, curves: Curves | None = None) -> Combined:
         return Combined(self.structure, self.coordinates.population(point), curves or self.curves)
@@ -76,42 +81,44 @@ class Search:
         self.point = start + best.x / scale
         return -best.fun
 
-    def polish(self) -> bool:
+    def polish(self) -> None:
         """Quasi-Newton steps on the exact gradient, which also follow a ridge that the curves do not see."""
-        hessian, step, before = None, None, None
+        hessian, step, before, self.known_curvature = None, None, None, None
         for _ in range(ROUNDS):
             found = self.integrated(self.point)
             self.curves, slope = found.curves, self.log_density(self.point, found, exact=True)[1]
             if hessian is None:
-                hessian = BFGS("damp_update", init_scale=positive(self.rough_curvature()))
+                hessian = BFGS("damp_update", init_scale=self.differences(exact=False))
                 hessian.initialize(len(slope), "hess")
             else:
                 hessian.update(step, before - slope)
             step, before = np.linalg.solve(hessian.get_matrix(), slope), slope
-            self.trail.append(step @ slope / 2)
-            if step @ slope / 2 < SETTLED:
-                return True
+            self.settled = bool(step @ slope / 2 < SETTLED)
+            if self.settled:
+                return
             step /= max(1, np.max(np.abs(step) / self.reach()))
             self.point = self.point + step
-        return False
-
-    def run(self) -> "Search":
         self.curves = self.integrated(self.point).curves
-        self.trail = []
+
+    def run(self) -> Self:
+        self.curves = self.integrated(self.point).curves
         for _ in range(LEAPS):
-            self.trail.append(-self.leap())
-            if -self.trail[-1] < 1:
+            if self.leap() < 1 + self.shares.sum() / 50:
                 break
-        self.settled = self.polish()
+        self.polish()
         return self
 
-    def curvature(self, at: Callable[[np.ndarray], Combined], exact: bool, steps: np.ndarray) -> np.ndarray:
-        """Minus the Hessian of the log density, from differences of its gradient."""
-        points = self.point + np.vstack([0 * steps, np.diag(steps)])
-        slopes = np.array([self.log_density(point, at(point), exact)[1] for point in points])
-        hessian = (slopes[0] - slopes[1:]) / steps[:, None]
-        return (hessian + hessian.T) / 2
+    def curvature(self) -> np.ndarray:
+        """Minus the Hessian of the log density, at the mode."""
+        if self.known_curvature is None:
+            self.known_curvature = self.differences(exact=True)
+        return self.known_curvature
 
-    def rough_curvature(self) -> np.ndarray:
-        """If the curves held everywhere, which takes no new integrals."""
-        return self.curvature(self.combined, False, np.full(len(self.point), 1e-5))
+    def differences(self, exact: bool) -> np.ndarray:
+        """The curvature. Unless `exact`, the curves are taken to hold everywhere, which takes no integrals."""
+        steps = self.reach() / 500
+        slopes = []
+        for point in self.point + np.vstack([0 * steps, np.diag(steps)]):
+            found = self.integrated(point, sweeps=self.sweeps) if exact else self.combined(point)
+            slopes.append(self.log_density(point, found, exact)[1])
+        return positive((slopes[0] - np.array(slopes[1:])) / steps[:, None], 0.25)

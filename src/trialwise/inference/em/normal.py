@@ -1,5 +1,6 @@
 """The hierarchy in closed form, when each sequence's likelihood is a normal curve."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ class Curves(NamedTuple):
     def flat(cls, count: int, size: int) -> "Curves":
         return cls(np.zeros(count), np.zeros((count, size)), *np.zeros((2, count, size, size)))
 
+    @classmethod
+    def joined(cls, parts: Iterable["Curves"]) -> "Curves":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 def outer(vectors: np.ndarray) -> np.ndarray:
     return vectors[:, :, None] * vectors[:, None]
@@ -32,7 +37,7 @@ class Combined:
         self.structure, self.population, self.curves = structure, population, curves
         self.centres, self.daily = structure.centres(population), population.sigma_session**2
         scaled = population.sigma.T[..., None] * population.root
-        self.prior, self.identity = (scaled @ scaled.mT)[structure.group], np.eye(structure.size)
+        self.prior, self.identity = (scaled @ scaled.mT)[structure.group], np.eye(structure.parameters)
 
         # The curves as functions of `own`, with the session's own variation integrated out.
         self.precision, self.pull = curves.precision, curves.pull - np.matvec(curves.precision, self.centres)

@@ -11,11 +11,15 @@ class Run(NamedTuple):
     diverging: np.ndarray
     steps: np.ndarray
     cpu_seconds: float
+    energy: np.ndarray | None = None
 
     def thinned(self, draws: int) -> "Run":
         """Evenly spaced draws, each with the divergences and steps of all the iterations behind it."""
         thin = self.points.shape[1] // draws
         diverging, steps = (x.reshape(len(x), -1, thin) for x in (self.diverging, self.steps))
-        return Run(
-            self.points[:, ::thin].copy(), diverging.any(axis=-1), steps.sum(axis=-1), self.cpu_seconds
+        return self._replace(
+            points=self.points[:, ::thin].copy(),
+            diverging=diverging.any(axis=-1),
+            steps=steps.sum(axis=-1),
+            energy=None if self.energy is None else self.energy[:, ::thin],
         )

@@ -86,4 +86,5 @@ def sample(
     spent, stats = time.process_time() - began, trace["sample_stats"]
     if trace["posterior"].sizes["draw"] < iterations or trace["posterior"]["point"].isnull().any():
         raise KeyboardInterrupt  # nutpie swallows an interrupt and returns the draws that it has
-    return Run(trace["posterior"]["point"].values, stats["diverging"].values, stats["n_steps"].values, spent)
+    diverging, steps, energy = (stats[name].values for name in ("diverging", "n_steps", "energy"))
+    return Run(trace["posterior"]["point"].values, diverging, steps, spent, energy)

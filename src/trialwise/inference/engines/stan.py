@@ -12,14 +12,13 @@ import cmdstanpy
 import numpy as np
 
 from trialwise.compiler.stan import number_of
-from trialwise.inference.density import unpack
+from trialwise.inference.density import Point, unpack
 from trialwise.inference.engines import Run
 from trialwise.inference.engines.cmdstan import function_of
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
 
 logger = logging.getLogger(__name__)
-PARAMETERS = ("mu", "raw_sigma", "gamma", "u")
 # A shorter warm-up would estimate the variances worse than our guess, so it tunes only the step size.
 LEARN_METRIC_FROM = 400
 
@@ -40,6 +39,7 @@ def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
     return (
         dict(zip("NKSTFPGE", [*sizes, len(hierarchy.groups), len(h.affected)], strict=True))
         | h._asdict()
+        | {"sessions": int(hierarchy.sessions)}
         | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected", "split")}
         | {"first": last - agent.lengths + 1, "last": last, "trials": agent.table[rows].T}
         | {"chosen": number_of(function_of(agent))}
@@ -47,7 +47,7 @@ def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
 
 
 def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray]:
-    return dict(zip(PARAMETERS, unpack(point, hierarchy.layout), strict=True))
+    return unpack(point, hierarchy.layout)._asdict()
 
 
 def sample(
@@ -77,7 +77,7 @@ def sample(
         )
         ended = os.times()
         values, stats = fit.stan_variables(), fit.method_variables()
-    blocks = [values[name] for name in PARAMETERS if name in values]
+    blocks = [values[name] for name in Point._fields if name in values]
     points = np.concatenate([block.reshape(sampler.chains, draws, -1) for block in blocks], axis=-1)
     spent = ended.children_user + ended.children_system - began.children_user - began.children_system
-    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent)
+    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent, stats["energy__"].T)
