@@ -49,7 +49,7 @@ parameters {
 }
 model {
   matrix[P, S] theta;
-  array[P, S] int steps;
+  array[P, S, 2] int steps;
   matrix[P, V] level;
   array[P] vector[V] z;
   vector[V] part = zeros_vector(V); // log densities
