@@ -93,7 +93,8 @@ studies:
         by_group: {model: pos_neg_repeat-t5, covariates: [group], reference: {group: control}}
     groups: {directions: {switch_rate: [patient, control]}}
     selection:
-      when_undecided: extend # as the thesis did
+      rule: stepwise # as the thesis did
+      when_undecided: extend
       comparisons:
         Three against four parameters: [pos_neg-t5, pos_neg_repeat-t5]
     model_recovery: {models: [single-t5, pos_neg-t5, pos_neg_repeat-t5], replicates: 1}

@@ -28,6 +28,7 @@ studies:
         demo_4: {model: single_rate, covariates: [wcst_rt, survey_rt, income, computer_hours, age]}
         working_memory: {model: single_rate, covariates: [nback_accuracy, corsi_span]}
     covariates:
+      estimate: posterior # as the thesis did
       rank:
         [wcst_rt, wcst_rt_all, nback_accuracy, nback_rt, nback_rt_all, corsi_span, fitts_deviation,
          fitts_deviation_all, navon_accuracy, navon_global_minus_local, navon_rt, navon_rt_all, survey_rt, age,

@@ -10,4 +10,5 @@ agent = Agent(
     job.settings.models[0], trials[trials["subject"].isin(trials["subject"].unique()[: settings.subjects])]
 )
 program = Path(job.input.program) if job.input.program else None
-job.replicate(lambda rng: calibrate(agent, job.settings.priors, settings.sampler, rng, program))
+sampler = None if job.settings.em else settings.sampler
+job.replicate(lambda rng: calibrate(agent, job.settings.assumptions, sampler, rng, program))

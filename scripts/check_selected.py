@@ -1,12 +1,13 @@
+from trialwise.analysis.checks import checks
 from trialwise.analysis.predictions import likelihood_surface, predicted_accuracy
 from trialwise.analysis.stepwise import selected_model
 from trialwise.inference.agent import Agent
-from trialwise.inference.separate import estimates
+from trialwise.inference.separate import estimates_or_fit
 from trialwise.job import Job
 
 job = Job()
 agent = Agent(selected_model(job.read("steps"), job.settings.models), job.trials())
-theta = estimates(agent.model, job.read("fits"), agent.sequences)
+theta = estimates_or_fit(agent, job.read("fits"))
 trace = agent.trace(theta)
 tables = {
     "selected_regressors": trace,
@@ -14,3 +15,4 @@ tables = {
     "likelihood_surface": likelihood_surface(agent, theta),
 }
 job.write(tables, model=agent.model.name)
+job.write(checks(agent, trace, theta[None, None], job.rng), sample="all", model=agent.model.name, converged=True)

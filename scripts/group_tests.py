@@ -1,13 +1,22 @@
+from trialwise.analysis.estimates import estimate, marked
 from trialwise.analysis.groups import group_tests, measures
+from trialwise.analysis.reliability import retest
 from trialwise.analysis.stepwise import selected_model
 from trialwise.core.columns import SEQUENCE, groups_of
+from trialwise.inference.agent import Agent
 from trialwise.job import Job
 
 job = Job()
-trials, group = job.trials(), groups_of(job.read("subjects"))
-model = selected_model(job.read("steps"), job.settings.models) if job.settings.models else None
-values = measures(job.settings.task, trials, model, job.read("fits") if model else None)
+given, trials, subjects = job.settings, job.trials(), job.read("subjects")
+agent, group = Agent(selected_model(job.read("steps"), given.models), trials), groups_of(subjects)
+estimates = estimate(agent, trials, subjects, given.assumptions, given.groups)
+values = estimates.values
 condition = trials.groupby(SEQUENCE)["condition"].first() if "condition" in trials else None
 labelled = (values if condition is None else values.join(condition)).reset_index().join(group, on="subject")
-tests = group_tests(values, group, condition, job.settings.groups, model.learner.signed if model else ())
-job.write({"sequence_measures": labelled, "group_tests": tests})
+tests = group_tests(values, group, condition, given.groups, agent.model.learner.signed)
+tables = {
+    "sequence_measures": labelled,
+    "group_tests": marked(tests, estimates, given.least_recovery).assign(model=agent.model.name),
+    "reliability": retest(agent, measures(given.task, trials, None, None), subjects, given.assumptions, job.rng),
+}
+job.write(tables)

@@ -4,8 +4,6 @@ from trialwise.job import Job
 from trialwise.simulation.recovery import recover_hierarchical
 
 job = Job()
-agent = Agent(job.settings.models[0], job.trials(job.settings.sample))
-mu, sigma = posteriors.population_draws(posteriors.load(job.input.posterior))
-job.replicate(
-    lambda rng: recover_hierarchical(agent, mu, sigma, job.settings.priors, job.settings.recovery, rng)
-)
+given, posterior = job.settings, posteriors.load(job.input.posterior)["posterior"].to_dataset()
+model = Agent(given.models[0], job.trials(given.sample)), job.read("subjects"), given.regression, given.assumptions
+job.replicate(lambda rng: recover_hierarchical(*model, posterior, given.recovery, rng))

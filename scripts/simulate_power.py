@@ -2,5 +2,5 @@ from trialwise.job import Job
 from trialwise.simulation.power import experiment
 
 job = Job()
-trials = job.trials()
-job.replicate(lambda rng: experiment(job.settings.models[0], trials, job.settings.power, rng))
+given, trials = job.settings, job.trials()
+job.replicate(lambda rng: experiment(given.models[0], trials, given.power, rng, given.assumptions, given.groups))

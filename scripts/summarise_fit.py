@@ -1,5 +1,5 @@
 from trialwise.analysis import summaries
-from trialwise.analysis.elpd import elpd_by_subject
+from trialwise.analysis.elpd import scores_by_subject
 from trialwise.inference import posteriors
 from trialwise.inference.agent import Agent
 from trialwise.job import Job
@@ -7,15 +7,17 @@ from trialwise.job import Job
 job = Job()
 agent = Agent(job.settings.models[0], job.trials(job.wildcards.sample))
 fit = posteriors.load(job.input.posterior)
-posterior = fit["posterior"].to_dataset().load()
+posterior, people = (fit[name].to_dataset().load() for name in ("posterior", "people"))
 subjects = summaries.subject_parameters(posterior)
 tables = {
     "population": summaries.population(posterior),
     "population_draws": summaries.thinned_population(posterior),
-    "subject_parameters": subjects,
+    "subject_parameters": summaries.with_adjusted(subjects, people),
     "fits": summaries.verdict(fit, subjects),
-    "elpd": elpd_by_subject(agent, posteriors.subject_draws(fit, agent)),
+    "elpd": scores_by_subject(agent, fit),
 }
+for name in ("population", "subject_parameters"):
+    tables[name] = summaries.with_recoverability(tables[name], people, job.settings.least_recovery)
 job.write(
     tables, sample=job.wildcards.sample, model=job.wildcards.model, converged=bool(fit.attrs["converged"])
 )

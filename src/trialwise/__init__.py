@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 HOMES = {
-    "api": ["compare", "fit", "load", "log_likelihood", "simulate"],
+    "api": ["compare", "fit", "load", "log_likelihood", "mixture", "simulate"],
     "core.learner": ["Family", "Learner", "Parameter", "Switch"],
     "core.task": ["Task", "World"],
     "core.timeline": ["Category", "Choice", "Number"],

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from trialwise.analysis import bms, elpd, summaries
+from trialwise.analysis import bms, candidates, elpd, summaries
 from trialwise.config import Study, parse_config
 from trialwise.core import dataset
 from trialwise.core.columns import trials_of
@@ -21,9 +21,8 @@ from trialwise.core.model import Model
 from trialwise.core.nesting import duplicates
 from trialwise.core.task import Task
 from trialwise.errors import InputError
-from trialwise.inference import fitting
 from trialwise.inference.agent import Agent
-from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.engine import fit_population
 from trialwise.inference.separate import fit_models
 from trialwise.inference.settings import Engine
 from trialwise.readers.settings import Files
@@ -182,6 +181,8 @@ def fit(
     regression: Mapping = {},
     priors: Mapping = {},
     sampler: Mapping = {},
+    correlated: bool = False,
+    sessions_vary: bool = True,
     **sections: Any,
 ) -> Posterior | pd.DataFrame:
     """A `Posterior` of one model, or by maximum likelihood the `ml_fits` table of any models and families."""
@@ -195,13 +196,14 @@ def fit(
     if isinstance(model, list):
         raise InputError("A hierarchical fit takes one model. Fit each in turn, and `compare` them.")
     regressions = {"fit": {"model": name_of_one(model), **regression}}
-    settings = {"regressions": regressions, "priors": priors, "sampler": sampler}
+    settings: dict[str, Any] = {"regressions": regressions, "priors": priors, "sampler": sampler}
+    settings |= {"correlated": correlated, "sessions_vary": sessions_vary}
     study = checked(data.task, [model], engine=engine, **{method: settings}, **sections)
     agent, asked = Agent(study.fits["fit"].model, trials), study.hierarchical.regressions["fit"]
-    hierarchy = Hierarchy(agent, data.subjects, asked, study.hierarchical.priors)
+    assumptions, effort = study.hierarchical.assumptions, None if engine == "em" else study.hierarchical.sampler
     with TemporaryDirectory() as folder:
         program = stan_program(agent, Path(folder, "model")) if engine == "stan" else None
-        tree = fitting.fit(hierarchy, study.hierarchical.sampler, rng, os.cpu_count() or 1, program)
+        tree = fit_population(agent, data.subjects, asked, assumptions, effort, rng, os.cpu_count() or 1, program)
     return Posterior(" + ".join([agent.model.name, *asked.covariates]), agent, tree)
 
 
@@ -214,15 +216,23 @@ def stan_program(agent: Agent, executable: Path) -> Path:
 def compare(
     fits: list[Posterior] | pd.DataFrame, criterion: str = "log_evidence", seed: int = 1
 ) -> pd.DataFrame:
-    """Posteriors by LOO and WAIC, or a table of maximum-likelihood fits by random-effects selection."""
+    """Posteriors by the score for a new person, or maximum-likelihood fits by random-effects selection."""
     if isinstance(fits, pd.DataFrame):
         distinct = fits[fits["same_as"].isna()]
         evidence = distinct.groupby(["subject", "model"], sort=False)[criterion].sum().unstack()
         return bms.select(evidence, generator(seed)).table
     tables = [
-        elpd.elpd_by_subject(one.agent, one.tree["posterior"]["theta"].values).assign(
+        elpd.scores_by_subject(one.agent, one.tree).assign(
             sample="all", model=one.name, converged=one.converged
         )
         for one in fits
     ]
     return elpd.compare(pd.concat(tables)).drop(columns="sample")
+
+
+def mixture(data: Dataset, models: list[Named], **sections: Any) -> pd.DataFrame:
+    """Each subject's probability of following each model, and each model's share of the population."""
+    names = [name for given in models for name in names_of(given)]
+    study = checked(data.task, models, selection={"mixture": names}, **sections)
+    trials = trials_of(data.trials, data.subjects)
+    return candidates.model_shares(study.mixed_models, trials, study.hierarchical.assumptions)

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
@@ -97,13 +97,31 @@ class Study(Settings):
         return resolve([*named, "chance"], self.models)
 
     @cached_property
+    def population_models(self) -> dict[str, Model]:
+        """With the ranges that suit a population."""
+        models = catalogue(self.task, self._registry, self.families, self.ranges, "hierarchical")
+        return {name: model for name, model in models.items() if name != "chance"}
+
+    @property
+    def candidates(self) -> list[Model]:
+        """Every model that the study fits in any way. One of them is selected."""
+        fitted = [*self.separate_models, *(fit.model for fit in self.fits.values())]
+        return resolve([model.name for model in fitted if model.ranges], self.population_models)
+
+    @property
+    def mixed_models(self) -> list[Model]:
+        return resolve(self.selection.mixture, self.population_models)
+
+    @property
+    def relations(self) -> Covariates:
+        """A thesis's printed correlations are of posterior means."""
+        usual = "posterior" if self.report.reproduces else "adjusted"
+        return self.covariates.model_copy(update={"estimate": self.covariates.estimate or usual})
+
+    @cached_property
     def fits(self) -> dict[str, Fit]:
         """The hierarchical models and regressions, by name."""
-        models, regressions = (
-            catalogue(self.task, self._registry, self.families, self.ranges, "hierarchical"),
-            self.hierarchical.regressions,
-        )
-        del models["chance"]
+        models, regressions = self.population_models, self.hierarchical.regressions
         require((regression.model for regression in regressions.values()), models, "hierarchical.regressions")
         if taken := set(regressions) & set(models):
             raise ValueError(f"hierarchical.regressions: '{min(taken)}' is a model's name. Choose another")
@@ -139,6 +157,11 @@ class Study(Settings):
         require(self.ranges, parameters, "ranges")
         require(self.recovery.parameters, parameters, "recovery.parameters")
         require(self.hierarchical.priors, ["all", *parameters], "hierarchical.priors")
+        require(filter(None, [self.selection.model]), [m.name for m in self.candidates], "selection.model")
+        if self.selection.rule == "stepwise" and not separate:
+            raise ValueError("selection.rule: `stepwise` needs a `maximum_likelihood` section")
+        if len(self.mixed_models) == 1:
+            raise ValueError("selection.mixture: list two or more models")
         require(self.hierarchical.engines, self.fits, "hierarchical.engines")
         products = ["*".join(pair) for model in self.models.values() for pair in model.learner.products]
         measures = ["accuracy", *self.task.measure_names, "likelihood_per_trial", *parameters, *products]
@@ -191,13 +214,13 @@ class Config(Settings):
     seed: int = 1
     """Every random number derives from it."""
     engine: Engine = "stan"
-    """What samples hierarchical models. `nutpie` is faster and needs no compiler."""
+    """What fits hierarchical models. `nutpie` is faster and needs no compiler. `em` approximates, in seconds."""
     plugins: list[str] = Field(default_factory=list)
     """Python files with your own learners and tasks, relative to the working directory."""
     studies: dict[Name, Study] = Field(min_length=1)
     """By name. Results go to `results/<name>/`."""
 
-    def engine_of(self, study: str, fit: str) -> Literal["stan", "nutpie"]:
+    def engine_of(self, study: str, fit: str) -> Engine:
         own = self.studies[study]
         return own.hierarchical.engines.get(fit) or own.engine or self.engine
 

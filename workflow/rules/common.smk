@@ -38,6 +38,8 @@ TEMPLATES = sorted(PACKAGE.glob("report/templates/*"))
 PREPARED = {name: f"results/{{study}}/work/{name}.parquet" for name in ("trials", "subjects")}
 POSTERIOR = "results/{study}/posteriors/{sample}/{model}.nc"
 PER_FIT = "results/{study}/work/fits/{sample}/{model}"
+SELECTED_CHECK = "results/{study}/work/selected/{name}.parquet"
+STEPWISE = "results/{study}/work/stepwise.parquet"
 PER_FAMILY = "results/{study}/work/families/{family}.parquet"
 
 
@@ -157,10 +159,21 @@ def family_fits(models):
     )
 
 
-def selected(study, wildcards):
-    """The fits and the choice among them, where the study has them."""
-    paths = {"fits": table("ml_fits"), "steps": table("selection_steps")} if study.separate_models else {}
-    return {name: path.format(study=wildcards.study) for name, path in paths.items()}
+def candidates(study, wildcards):
+    return study.candidates
+
+
+def assumed(study):
+    return {"assumptions": study.hierarchical.assumptions}
+
+
+def checked_fits(name):
+    """The hierarchical fits' checks, or in a study without any the selected model's."""
+    return lambda wildcards: (
+        every_fit(name)(wildcards)
+        if STUDIES[wildcards.study].fits
+        else [SELECTED_CHECK.format(study=wildcards.study, name=name)]
+    )
 
 
 def fitted_model(study, wildcards):
@@ -171,6 +184,10 @@ def fitted_model(study, wildcards):
 
 def uses_stan(wildcards, fit):
     return CONFIG.engine_of(wildcards.study, fit) == "stan"
+
+
+def uses_em(wildcards):
+    return CONFIG.engine_of(wildcards.study, wildcards.model) == "em"
 
 
 def stan_models(study, wildcards):
@@ -187,6 +204,8 @@ def stan_program(study, wildcards):
 
 def fit_threads(study, wildcards):
     """Chains run side by side where there are cores to spare. Results do not depend on it."""
+    if uses_em(wildcards):
+        return 1
     fits = sum(len(other.fits) * len(other.hierarchical.samples) for other in STUDIES.values())
     cores = workflow.resource_settings.cores
     chains = study.hierarchical.sampler.chains

@@ -24,7 +24,7 @@ rule compile_stan:
 
 
 rule fit:
-    """Sample one model on one sample, and once more with greater effort if it does not converge."""
+    """Fit one model to one sample, and again with greater effort if it does not converge."""
     input:
         **PREPARED,
         program=of_study(stan_program),
@@ -46,8 +46,8 @@ rule fit:
             "fit",
             lambda study, wildcards: {
                 "regression": study.fits[wildcards.model].regression,
-                "priors": study.hierarchical.priors,
-                "sampler": study.hierarchical.sampler,
+                **assumed(study),
+                "sampler": None if uses_em(wildcards) else study.hierarchical.sampler,
                 "stan": uses_stan(wildcards, wildcards.model) and stan_digest(),
             },
             fitted_model,
@@ -73,7 +73,7 @@ rule summarise_fit:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(10, 0.05),
     params:
-        settings=settings("summarise_fit", models=fitted_model),
+        settings=settings("summarise_fit", lambda study, _: {"least_recovery": study.recovery.min_correlation}, fitted_model),
     script:
         "../../scripts/summarise_fit.py"
 
@@ -108,6 +108,7 @@ rule compare_fits:
             name: every_fit(name)
             for name in ("population", "population_draws", "subject_parameters", "fits", "elpd")
         },
+        steps=table("selection_steps"),
     output:
         **tables("compare_fits"),
     log:
@@ -121,7 +122,9 @@ rule compare_fits:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
-        settings=settings("compare_fits"),
+        settings=settings(
+            "compare_fits", lambda study, _: {"samples": study.hierarchical.samples if study.selection.model else ["all"]}
+        ),
     script:
         "../../scripts/compare_fits.py"
 
@@ -129,7 +132,7 @@ rule compare_fits:
 rule join_checks:
     """Join the fits' checks."""
     input:
-        **{name: every_fit(name) for name in STAGES["join_checks"]},
+        **{name: checked_fits(name) for name in STAGES["join_checks"]},
     output:
         **tables("join_checks"),
     log:

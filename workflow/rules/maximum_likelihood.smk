@@ -48,12 +48,13 @@ rule ml_fits:
 
 
 rule select_models:
-    """Random-effects selection: stepwise, by size, and as the user lists."""
+    """Random-effects selection: by size, as the user lists, and on request stepwise."""
     input:
         subjects=PREPARED["subjects"],
         fits=table("ml_fits"),
     output:
         **tables("select_models"),
+        stepwise=STEPWISE,
     log:
         "logs/{study}/select_models.log",
     benchmark:
@@ -72,10 +73,12 @@ rule select_models:
 rule check_selected:
     """What the selected model predicts."""
     input:
-        unpack(of_study(selected)),
         **PREPARED,
+        fits=table("ml_fits"),
+        steps=table("selection_steps"),
     output:
         **tables("check_selected"),
+        **{name: SELECTED_CHECK.replace("{name}", name) for name in STAGES["join_checks"]},
     log:
         "logs/{study}/check_selected.log",
     benchmark:
@@ -86,7 +89,7 @@ rule check_selected:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
-        settings=settings("check_selected", models=separate_models),
+        settings=settings("check_selected", models=lambda study, _: [*study.separate_models, *study.candidates]),
     script:
         "../../scripts/check_selected.py"
 

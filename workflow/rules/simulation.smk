@@ -20,9 +20,10 @@ rule recover_hierarchical:
     params:
         settings=settings(
             "recover_hierarchical",
-            lambda study, _: {
+            lambda study, wildcards: {
                 "recovery": unchunked(study.recovery),
-                "priors": study.hierarchical.priors,
+                "regression": study.fits[wildcards.model].regression,
+                **assumed(study),
                 "sample": study.hierarchical.samples[0],
             },
             fitted_model,
@@ -32,10 +33,10 @@ rule recover_hierarchical:
 
 
 rule recover_selected:
-    """The same for the selected maximum-likelihood model."""
+    """The same for maximum-likelihood estimates of the selected model."""
     input:
-        unpack(of_study(selected)),
         **PREPARED,
+        steps=table("selection_steps"),
     output:
         points="results/{study}/work/recovery/selected/{chunk}.parquet",
     log:
@@ -49,7 +50,7 @@ rule recover_selected:
         runtime=scaled(10, 0.02, chunk_size),
     params:
         settings=settings(
-            "recover_selected", lambda study, _: {"recovery": unchunked(study.recovery)}, separate_models
+            "recover_selected", lambda study, _: {"recovery": unchunked(study.recovery), **assumed(study)}, candidates
         ),
     script:
         "../../scripts/recover_selected.py"
@@ -59,7 +60,6 @@ rule recover_models:
     """Simulate from each model, and fit them all."""
     input:
         **PREPARED,
-        fits=table("ml_fits"),
     output:
         picks="results/{study}/work/model_recovery/all/{chunk}.parquet",
     log:
@@ -74,7 +74,7 @@ rule recover_models:
     params:
         settings=settings(
             "recover_models",
-            lambda study, _: {"source": study.model_recovery.source},
+            lambda study, _: {"source": study.model_recovery.source, **assumed(study)},
             lambda study, _: resolve(study.model_recovery.models, study.models),
         ),
     script:
@@ -102,8 +102,9 @@ rule calibrate:
             "calibrate",
             lambda study, wildcards: {
                 "calibration": unchunked(study.calibration),
+                "em": uses_em(wildcards),
                 "stan": uses_stan(wildcards, wildcards.model) and stan_digest(),
-                "priors": study.hierarchical.priors,
+                **assumed(study),
             },
             fitted_model,
         ),
@@ -129,7 +130,7 @@ rule simulate_power:
     params:
         settings=settings(
             "simulate_power",
-            lambda study, _: {"power": unchunked(study.power)},
+            lambda study, _: {"power": unchunked(study.power), "groups": study.groups, **assumed(study)},
             lambda study, _: [study.models[study.power.model]],
         ),
     script:

@@ -1,4 +1,4 @@
-# Behaviour, groups and covariates.
+# Behaviour, the choice of a model, groups and covariates.
 
 
 rule behaviour:
@@ -25,11 +25,64 @@ rule behaviour:
         "../../scripts/behaviour.py"
 
 
-rule group_tests:
-    """Behaviour and the selected model's estimates, between groups and conditions."""
+rule choose_model:
+    """Score every candidate for a new person, and select one."""
     input:
-        unpack(of_study(selected)),
         **PREPARED,
+        stepwise=of_study(lambda study, _: STEPWISE if study.selection.stepwise and study.separate_models else []),
+    output:
+        **tables("choose_model"),
+    log:
+        "logs/{study}/choose_model.log",
+    benchmark:
+        "logs/{study}/choose_model.benchmark.tsv"
+    priority: 5
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(20, 0.1),
+    params:
+        settings=settings(
+            "choose_model",
+            lambda study, _: {
+                "stated": study.selection.model,
+                "stepwise": study.selection.stepwise,
+                "hierarchical": [fit.model.name for fit in study.fits.values()],
+                **assumed(study),
+            },
+            candidates,
+        ),
+    script:
+        "../../scripts/choose_model.py"
+
+
+rule mix_models:
+    """Each person's share in each of the listed models."""
+    input:
+        **PREPARED,
+    output:
+        **tables("mix_models"),
+    log:
+        "logs/{study}/mix_models.log",
+    benchmark:
+        "logs/{study}/mix_models.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(20, 0.1),
+    params:
+        settings=settings("mix_models", lambda study, _: assumed(study), lambda study, _: study.mixed_models),
+    script:
+        "../../scripts/mix_models.py"
+
+
+rule group_tests:
+    """Behaviour and the selected model's parameters: between groups, conditions and sessions."""
+    input:
+        **PREPARED,
+        steps=table("selection_steps"),
     output:
         **tables("group_tests"),
     log:
@@ -40,42 +93,15 @@ rule group_tests:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
-        runtime=scaled(10, 0.02),
+        runtime=scaled(20, 0.1),
     params:
         settings=settings(
-            "group_tests", lambda study, _: {"groups": study.groups}, lambda study, _: study.separate_models
+            "group_tests",
+            lambda study, _: {"groups": study.groups, "least_recovery": study.recovery.min_correlation, **assumed(study)},
+            candidates,
         ),
     script:
         "../../scripts/group_tests.py"
-
-
-rule reliability:
-    """Test-retest reliability, for subjects with two sessions."""
-    input:
-        unpack(of_study(selected)),
-        **PREPARED,
-    output:
-        **tables("reliability"),
-    log:
-        "logs/{study}/reliability.log",
-    benchmark:
-        "logs/{study}/reliability.benchmark.tsv"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=scaled(1000, 2),
-        runtime=scaled(10, 0.1),
-    params:
-        settings=settings(
-            "reliability",
-            lambda study, _: {"hierarchical": study.plain_fits},
-            lambda study, _: [
-                *study.separate_models,
-                *(study.fits[name].model for name in study.plain_fits),
-            ],
-        ),
-    script:
-        "../../scripts/reliability.py"
 
 
 rule navon:
@@ -141,7 +167,7 @@ rule relate_parameters:
         settings=settings(
             "relate_parameters",
             lambda study, _: {
-                "covariates": study.covariates,
+                "covariates": study.relations,
                 "plain": study.plain_fits,
                 "sample": study.hierarchical.samples[0],
             },

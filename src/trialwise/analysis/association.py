@@ -58,16 +58,15 @@ def false_discovery(p: pd.Series) -> pd.Series:
 
 
 def parameter_correlations(
-    parameters: pd.DataFrame, table: pd.DataFrame, rng: np.random.Generator
+    wide: pd.DataFrame, table: pd.DataFrame, among: bool, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Subjects' posterior means and sds of one fit, against each other and against each covariate."""
-    wide = parameters.pivot_table(["mean", "sd"], "subject", "parameter", sort=False)
-    wide.columns = [f"{parameter} {statistic}" for statistic, parameter in wide.columns]
+    """Subjects' estimates against each covariate and, with `among`, against each other."""
     rows = [
         {"estimate": name, "covariate": other, "kind": kind} | associate(values, wide[name], rng)
         for position, name in enumerate(wide)
         for kind, others in {"estimate": wide.iloc[:, position + 1 :], "covariate": table}.items()
         for other, values in others.items()
+        if among or kind == "covariate"
     ]
-    result = pd.DataFrame(rows)
+    result = pd.DataFrame(rows, columns=["estimate", "covariate", "kind", "n", "r", "f", "p", "mutual_information"])
     return result.assign(q=result.groupby("kind")["p"].transform(false_discovery))

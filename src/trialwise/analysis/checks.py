@@ -49,3 +49,11 @@ def free_play(agent: Agent, theta: np.ndarray, rng: np.random.Generator) -> pd.D
         "q95": played.quantile(0.95, axis=1),
     }
     return pd.DataFrame({"observed": signatures(task, agent.trials, position), **summary}).reset_index()
+
+
+def checks(agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    return {
+        "example_trace": typical_trace(trace),
+        "agreement": agreement(trace),
+        "free_play": free_play(agent, theta, rng),
+    }

@@ -1,13 +1,22 @@
-"""WAIC and PSIS-LOO over single trials, one sequence at a time."""
+"""Hierarchical fits against each other: by WAIC and PSIS-LOO over single trials, and for a new person."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from scipy.special import softmax
 
+from trialwise.analysis.choice import choose, gaps, standing
 from trialwise.inference.agent import Agent
+from trialwise.inference.posteriors import subject_draws
 
 MOST_DRAWS = 4000
-BAD_K = 0.7
+
+
+def pareto_limit(draws: int) -> float:
+    """The k above which so many draws are too few (Vehtari et al. 2024)."""
+    return min(1 - 1 / np.log10(draws), 0.7)
 
 
 def fit_pareto(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +60,7 @@ def elpd_by_subject(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
     for i, length in enumerate(agent.lengths):
         lppd, waic, loo, k = pointwise_elpd(agent.only(i).pointwise(theta[:, [i]])[..., 0])
         rows.append(
-            (length, waic.sum(), np.sum(lppd - waic), loo.sum(), np.sum(lppd - loo), np.sum(k > BAD_K))
+            (length, waic.sum(), np.sum(lppd - waic), loo.sum(), np.sum(lppd - loo), np.sum(k > pareto_limit(len(theta))))
         )
     table = pd.DataFrame(
         rows, columns=["n_trials", "elpd_waic", "p_waic", "elpd_loo", "p_loo", "high_pareto_k"]
@@ -59,22 +68,37 @@ def elpd_by_subject(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
     return table.groupby(agent.sequences["subject"], sort=False).sum().reset_index()
 
 
-def compare(elpd: pd.DataFrame) -> pd.DataFrame:
-    """Differences in LOO from each sample's best converged model, with standard errors over subjects."""
-    tables = []
-    for _, own in elpd.groupby("sample", sort=False):
-        by_model = own.pivot(index="subject", columns="model", values=["n_trials", "elpd_loo"])
+def scores_by_subject(agent: Agent, fit: xr.DataTree) -> pd.DataFrame:
+    people = fit["people"]
+    table = elpd_by_subject(agent, subject_draws(fit, agent))
+    return table.assign(
+        new_person=people["new_person"].values, base=agent.model.name, regression="gamma" in fit["posterior"] or fit["posterior"].sizes["group"] > 1, **people.attrs
+    )
+
+
+def best_of(scores: pd.DataFrame, fits: pd.DataFrame, selected: str | None) -> str:
+    """First a learner, then whether covariates earn their place in it."""
+    if selected not in set(fits["base"]):
+        plain = fits if fits["regression"].all() else fits[~fits["regression"]]
+        selected = fits["base"][choose(scores[plain.index], fits["n_parameters"])]
+    return choose(scores[fits.index[fits["base"] == selected]], fits["n_parameters"])
+
+
+def compare(elpd: pd.DataFrame, selected: Mapping[str, str] = {}) -> pd.DataFrame:
+    """Each sample's fits against its chosen one, which is `best` unless the comparison is undecided.
+
+    `selected` holds the learner that the study has already chosen, by sample.
+    """
+    tables, described = [], ["sample", "converged", "base", "regression", "settled", "n_parameters"]
+    for sample, own in elpd.groupby("sample", sort=False):
+        by_model = own.pivot(index="subject", columns="model", values=["n_trials", "elpd_loo", "new_person"])
         if (by_model["n_trials"].nunique(axis=1, dropna=False) > 1).any():
             raise ValueError("the models were not scored on the same trials")
-        table = own.drop(columns="subject").groupby(["sample", "model", "converged"], as_index=False).sum()
-        table = table.sort_values("elpd_loo", ascending=False)
-        best = table.sort_values("converged", ascending=False, kind="stable")["model"].iloc[0]
-        differences = by_model["elpd_loo"].sub(by_model["elpd_loo"][best], axis=0)
-        tables.append(
-            table.assign(
-                elpd_diff=table["model"].map(differences.sum()),
-                diff_se=table["model"].map(differences.std() * np.sqrt(len(differences))),
-                best=(table["model"] == best) & table["converged"],
-            )
-        )
-    return pd.concat(tables, ignore_index=True)
+        fits = own.groupby("model")[described].first()
+        chosen = best_of(by_model["new_person"], fits, selected.get(sample))
+        table = standing(by_model["new_person"], chosen, fits["converged"] & (fits["settled"] > 0))
+        loo = gaps(by_model["elpd_loo"], chosen).iloc[:, :2].set_axis(["elpd_diff", "diff_se"], axis=1)
+        sums = own.drop(columns=["subject", "new_person", *described]).groupby("model").sum()
+        table = table.join(fits[["sample", "converged"]].join([sums, loo]), on="model")
+        tables.append(table.assign(best=(table["model"] == chosen) & ~table["undecided"]))
+    return pd.concat(tables).set_index(["sample", "model", "converged"]).reset_index()

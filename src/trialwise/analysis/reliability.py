@@ -1,16 +1,20 @@
-"""Test-retest reliability, from sessions that were fitted separately."""
+"""Test-retest reliability: of behaviour, and of the parameters themselves."""
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from trialwise.analysis.groups import measures
 from trialwise.analysis.ties import tied
-from trialwise.core.model import Model
-from trialwise.core.task import Task
-from trialwise.inference.separate import fit_model
+from trialwise.core.columns import SEQUENCE
+from trialwise.inference.agent import Agent
+from trialwise.inference.design import design_factors, regressors, sequence_rows
+from trialwise.inference.em.mode import Search
+from trialwise.inference.em.posterior import approximate
+from trialwise.inference.settings import Assumptions, Regression
+from trialwise.inference.structure import Structure
 
 FEWEST = 5
+JOINT = ["measure", "n", "reliability", "q05", "q95", "converged"]
 COLUMNS = ["measure", "n", "icc", "r", "r_low", "r_high", "spearman"]
 
 
@@ -47,18 +51,42 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def retest(task: Task, trials: pd.DataFrame, models: list[Model], fits: pd.DataFrame | None) -> pd.DataFrame:
-    """Of behaviour and of maximum-likelihood estimates, since a hierarchy ties the sessions together.
+def joint(agent: Agent, subjects: pd.DataFrame, assumptions: Assumptions, rng: np.random.Generator) -> pd.DataFrame:
+    """From one fit of all sessions, in which groups, conditions and practice have effects of their own."""
+    rows = sequence_rows(agent.trials, subjects)
+    count = (rows.groupby("subject").size() > 1).sum()
+    if count < FEWEST:
+        return pd.DataFrame(columns=JOINT)
+    regression = Regression(model=agent.model.name, covariates=design_factors(rows))
+    structure = Structure(agent, subjects, regression, assumptions.model_copy(update={"sessions_vary": True}))
+    populations, _, verdict = approximate(Search(structure).run(), rng)
+    draws = np.array([one.reliability[:, 0] for one in populations])
+    columns = agent.model.parameters, count, draws.mean(axis=0), *np.quantile(draws, [0.05, 0.95], axis=0)
+    return pd.DataFrame(dict(zip(JOINT, [*columns, bool(verdict["converged"])], strict=True)))
 
-    Models that are not among `fits` are fitted here.
-    """
-    scored = trials[trials["scored"]]
-    twice = trials[trials["subject"].map(scored.groupby("subject")["session"].nunique()) > 1]
-    if twice.empty:
-        return pd.DataFrame(columns=["model", *COLUMNS])
-    tables = {"none": reliability(measures(task, twice, None, None))}
-    fitted = {} if fits is None else dict(list(fits.groupby("model")))
-    for model in models:
-        own = fitted[model.name] if model.name in fitted else fit_model(model, twice, None)
-        tables[model.name] = reliability(own.set_index(["subject", "session"])[model.parameters])
+
+def without_design(values: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Less what groups and conditions explain, which would pass for stability and for change."""
+    factors = [name for name in design_factors(rows) if name != "session"]
+    matrix = regressors(rows, Regression(model="", covariates=factors))[0].assign(intercept=1.0)
+    x = matrix.set_axis(pd.MultiIndex.from_frame(rows[SEQUENCE]))
+
+    def residuals(column: pd.Series) -> pd.Series:
+        own, y = x.align(column.dropna().astype(float), join="inner", axis=0)
+        return (y - own @ np.linalg.lstsq(own, y)[0]).reindex(column.index)
+
+    return values.apply(residuals) if factors else values
+
+
+def retest(
+    agent: Agent,
+    behaviour: pd.DataFrame,
+    subjects: pd.DataFrame,
+    assumptions: Assumptions,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    tables = {
+        agent.model.name: joint(agent, subjects, assumptions, rng),
+        "none": reliability(without_design(behaviour, sequence_rows(agent.trials, subjects))),
+    }
     return pd.concat(tables, names=["model"]).reset_index("model")

@@ -69,14 +69,14 @@ def select_models(
 
     copies = duplicates(models)
     distinct = [model for model in models if model.name not in copies]
-    steps = stepwise(distinct, compare, settings)
+    steps = stepwise(distinct, compare, settings) if settings.stepwise else pd.DataFrame()
     for title, candidates in (standard_comparisons(distinct) | listed_comparisons(settings, models)).items():
         if len(candidates) > 1:
             compare(title, candidates)
     table = pd.concat(results).set_index(["comparison", "criterion", "group"]).reset_index()
     return {
         "selection": table,
-        "selection_steps": steps,
+        "stepwise": steps,
         "selection_groups": between_groups(table),
         "model_probabilities": pd.concat(attributions),
     }

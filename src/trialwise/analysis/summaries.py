@@ -87,4 +87,13 @@ def subject_parameters(posterior: xr.Dataset) -> pd.DataFrame:
 def verdict(fit: xr.DataTree, subjects: pd.DataFrame) -> pd.DataFrame:
     unsettled = subjects.loc[subjects["rhat"] > MAX_SUBJECT_RHAT, "subject"].unique()
     extra = {"converged": bool(fit.attrs["converged"]), "unsettled_subjects": ", ".join(unsettled)}
-    return pd.DataFrame([{**fit.attrs, **extra}])
+    return pd.DataFrame([dict.fromkeys(["divergences", "max_rhat", "min_ess_bulk"], np.nan) | fit.attrs | extra])
+
+
+def with_adjusted(subjects: pd.DataFrame, people: xr.Dataset) -> pd.DataFrame:
+    return subjects.join(people["adjusted"].to_series(), on=["subject", "parameter"])
+
+
+def with_recoverability(table: pd.DataFrame, people: xr.Dataset, least: float) -> pd.DataFrame:
+    expected = table["parameter"].map(people["recoverability"].to_series())
+    return table.assign(recoverability=expected, poorly_recovered=expected < least)

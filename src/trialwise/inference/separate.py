@@ -97,3 +97,10 @@ def fit_models(
     for model in ordered:
         new.append((model, fit_model(model, trials, rng, earlier + new, guessing)))
     return pd.concat([fits for _, fits in new], ignore_index=True)
+
+
+def estimates_or_fit(agent: Agent, fits: pd.DataFrame) -> np.ndarray:
+    """A selected model may have had only hierarchical fits."""
+    if agent.model.name not in set(fits["model"]):
+        fits = fit_model(agent.model, agent.trials, None)
+    return estimates(agent.model, fits, agent.sequences)

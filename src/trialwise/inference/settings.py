@@ -56,6 +56,10 @@ class Sampler(Settings):
     attempts: int = Field(default=4, ge=1, le=8)
     """The budget: how often a fit may be run. From the third on, each takes about twice as long as the last."""
 
+    @property
+    def once(self) -> "Sampler":
+        return self.model_copy(update={"attempts": 1})
+
     def harder(self, shortfall: float, diverged: bool, failures: int) -> "Sampler":
         """Smaller steps after divergences, and more of them the further the effective size fell short."""
         draws, first = max(self.draws, min(2 * self.draws, 1000)), failures == 1

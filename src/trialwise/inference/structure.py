@@ -28,6 +28,10 @@ class Population(NamedTuple):
     root: np.ndarray
     """The Cholesky factor of the correlations between subjects' parameters."""
 
+    @property
+    def reliability(self) -> np.ndarray:
+        return self.sigma**2 / (self.sigma**2 + self.sigma_session[:, None] ** 2)
+
 
 def correlation_root(slants: np.ndarray, size: int) -> np.ndarray:
     """Free numbers below a diagonal of ones, with each row then scaled to length one."""

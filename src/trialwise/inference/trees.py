@@ -56,9 +56,8 @@ def posterior_of(structure: Structure, populations: Sequence[Population], theta:
     )
     if structure.sessions:
         posterior["sigma_session"] = (*DRAW, "parameter"), sigma_session
-        posterior["reliability"] = posterior["sigma"] ** 2 / (
-            posterior["sigma"] ** 2 + posterior["sigma_session"] ** 2
-        )
+        reliability = np.reshape([population.reliability for population in populations], sigma.shape)
+        posterior["reliability"] = posterior["sigma"].dims, reliability
     if structure.pairs:
         later, earlier = np.tril_indices(structure.parameters, -1)
         first, second = ([model.parameters[p] for p in own] for own in (earlier, later))

@@ -1,53 +1,62 @@
 """Simulation-based calibration (Talts et al. 2018): truths from the prior rank uniformly in the posterior."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from trialwise.inference.agent import Agent
-from trialwise.inference.fitting import fit
-from trialwise.inference.hierarchy import Hierarchy
-from trialwise.inference.link import natural
-from trialwise.inference.settings import Prior, Sampler, priors_of
+from trialwise.inference.engine import fit_population
+from trialwise.inference.settings import Assumptions, Sampler
+from trialwise.inference.structure import LKJ_POWER, Population, Structure, correlation_root
+from trialwise.inference.trees import log_likelihood_of, posterior_of
+from trialwise.analysis.summaries import population_quantities
 
 KEPT = 100
 
 
+def from_prior(structure: Structure, rng: np.random.Generator) -> Population:
+    priors, size = structure.priors, structure.parameters
+    # Under the LKJ prior, each row's slants follow a Student distribution.
+    slants = [rng.normal(size=p) / np.sqrt(rng.chisquare(size + LKJ_POWER - p)) for p in range(size)]
+    return Population(
+        rng.normal(priors["mu_mean"], priors["mu_sd"]),
+        np.abs(rng.normal(0, priors["sigma_sd"]))[:, None],
+        np.empty(0),
+        np.abs(rng.normal(0, priors["session_sd"])) * structure.sessions,
+        correlation_root(np.concatenate(slants)[: structure.pairs], size),
+    )
+
+
+def quantities(structure: Structure, posterior: xr.Dataset) -> pd.DataFrame:
+    """Draws x quantities."""
+    found = {
+        f"{statistic} {parameter}": values
+        for (parameter, statistic, _), values in population_quantities(posterior).items()
+        if statistic != "median"
+    }
+    found |= {f"subject {name}": posterior["theta"][:, :, 0, p] for p, name in enumerate(posterior["parameter"].values)}
+    # The likelihood is among them, since a posterior that ignored the data would pass on the others.
+    found["log-likelihood"] = log_likelihood_of(structure, posterior["theta"].values)["choices"].sum("subject")
+    return pd.DataFrame({name: values.values.ravel() for name, values in found.items()})
+
+
 def calibrate(
     agent: Agent,
-    priors: Mapping[str, Prior],
-    sampler: Sampler,
+    assumptions: Assumptions,
+    sampler: Sampler | None,
     rng: np.random.Generator,
     program: Path | None = None,
 ) -> pd.DataFrame:
     """One replicate: where each true value falls among thinned draws, as a number between 0 and 1."""
-    model, subject = agent.model, pd.factorize(agent.sequences["subject"])[0]
-    chosen = priors_of(model.parameters, priors)
-    mu = np.array([rng.normal(prior.mu_mean, prior.mu_sd) for prior in chosen])
-    sigma = np.abs([rng.normal(0, prior.sigma_sd) for prior in chosen])
-    theta = natural(rng.normal(mu, sigma, (subject.max() + 1, len(mu))), model.low, model.width)[subject]
-    played = Agent(model, agent.play(theta, rng))
-    posterior = fit(Hierarchy(played, priors=priors), sampler, rng, program=program, retry=False)["posterior"]
-
-    def thinned(name: str) -> np.ndarray:
-        values = posterior[name].values.reshape(-1, *posterior[name].shape[2:])
-        return values[:: max(len(values) // KEPT, 1)]
-
-    def quantities(mu: np.ndarray, sigma: np.ndarray, theta: np.ndarray) -> np.ndarray:
-        # The likelihood is among them, since a posterior that ignored the data would pass on the others.
-        return np.concatenate(
-            [mu, sigma, theta[..., 0, :], played.log_likelihood(theta).sum(axis=-1, keepdims=True)], -1
-        )
-
-    truth, draws = (
-        quantities(mu, sigma, theta),
-        quantities(thinned("mu"), thinned("sigma")[..., 0], thinned("theta")),
-    )
-    below, tied = np.sum(draws < truth, axis=0), np.sum(draws == truth, axis=0)
-    names = [f"{kind} {name}" for kind in ("mu", "sigma", "subject") for name in model.parameters] + [
-        "log-likelihood"
-    ]
-    rank = (below + rng.random(len(names)) * (tied + 1)) / (len(draws) + 1)
-    return pd.DataFrame({"model": model.name, "quantity": names, "rank": rank})
+    structure = Structure(agent, assumptions=assumptions)
+    population = from_prior(structure, rng)
+    theta = structure.new_people(population, rng)
+    played = Structure(Agent(agent.model, agent.play(theta, rng)), assumptions=assumptions)
+    fit = fit_population(played.agent, None, None, assumptions, sampler and sampler.once, rng, program=program)
+    posterior = fit["posterior"].to_dataset()
+    draws = quantities(played, posterior.thin(draw=max(posterior["mu"][..., 0].size // KEPT, 1)))
+    truth = quantities(played, posterior_of(played, [population], theta[None, None])).iloc[0]
+    rank = ((draws < truth).sum() + rng.random(len(truth)) * ((draws == truth).sum() + 1)) / (len(draws) + 1)
+    return pd.DataFrame({"model": agent.model.name, "quantity": truth.index, "rank": rank.to_numpy()})

@@ -3,29 +3,41 @@
 import numpy as np
 import pandas as pd
 
+from trialwise.analysis.candidates import model_choice
 from trialwise.analysis.settings import CRITERIA
 from trialwise.core.model import Model
 from trialwise.inference.agent import Agent
-from trialwise.inference.separate import estimates, fit_models
+from trialwise.inference.separate import fit_models
+from trialwise.inference.settings import Assumptions
+from trialwise.inference.structure import Structure
+from trialwise.simulation.recovery import likeliest_population
 
 
 def recover_models(
-    models: list[Model], trials: pd.DataFrame, fits: pd.DataFrame | None, rng: np.random.Generator
+    models: list[Model],
+    trials: pd.DataFrame,
+    assumptions: Assumptions,
+    fitted: bool,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """One cohort from each model, and each subject's best model by each criterion.
+    """One cohort from each model: each subject's best model by each criterion, and the cohort's selected one.
 
-    Agents take the estimates in `fits`, resampled; without those, values drawn evenly from the ranges.
+    Agents come from the model's `fitted` population, or else have values drawn evenly from the ranges.
     """
-    tables = []
+    tables, learners = [], [model for model in models if model.ranges]
     for agent in (Agent(model, trials) for model in models):
         model = agent.model
-        shape = len(agent.lengths), len(model.ranges)
-        if fits is None:
-            theta = model.low + model.width * rng.random(shape)
+        if fitted and model.ranges:
+            structure = Structure(agent, assumptions=assumptions)
+            theta = structure.new_people(likeliest_population(structure), rng)
         else:
-            theta = estimates(model, fits, agent.sequences)[rng.integers(shape[0], size=shape[0])]
+            theta = model.low + model.width * rng.random((len(agent.lengths), len(model.ranges)))
+        played = agent.play(theta, rng)
+        if model.ranges:
+            chosen = model_choice(learners, played, assumptions)["model"][:1]
+            tables.append(pd.DataFrame({"criterion": "new_person", "picked": chosen, "true": model.name}))
         scores = (
-            fit_models(models, agent.play(theta, rng), rng)
+            fit_models(models, played, rng)
             .groupby(["subject", "model"], sort=False)[CRITERIA]
             .sum()
         )

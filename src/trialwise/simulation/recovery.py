@@ -1,16 +1,16 @@
 """Simulate a study's own trials with known parameters, fit them, and compare."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from trialwise.inference.agent import Agent
-from trialwise.inference.fitting import fit
-from trialwise.inference.hierarchy import Hierarchy
-from trialwise.inference.link import natural
+from trialwise.inference.em.mode import Search
+from trialwise.inference.engine import fit_population
 from trialwise.inference.separate import fit_model
-from trialwise.inference.settings import Prior
+from trialwise.inference.settings import Assumptions, Regression
+from trialwise.inference.structure import Population, Structure
+from trialwise.inference.trees import population_at
 from trialwise.simulation.population import draw
 from trialwise.simulation.settings import Recovery
 
@@ -27,32 +27,44 @@ def points(
     return pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index).reset_index()
 
 
+def new_truth(
+    structure: Structure, population: Population, settings: Recovery, rng: np.random.Generator
+) -> np.ndarray:
+    """Sequences x parameters. A parameter whose distribution is stated is the same in all of a subject's."""
+    model = structure.agent.model
+    stated = draw(model, settings.parameters, len(structure.ids), rng)[structure.subject]
+    return np.where(np.isin(model.parameters, list(settings.parameters)), stated, structure.new_people(population, rng))
+
+
 def recover_hierarchical(
     agent: Agent,
-    mu: np.ndarray,
-    sigma: np.ndarray,
-    priors: Mapping[str, Prior],
+    subjects: pd.DataFrame | None,
+    regression: Regression | None,
+    assumptions: Assumptions,
+    posterior: xr.Dataset,
     settings: Recovery,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """New subjects come from the population at one of the posterior draws in `mu` and `sigma`."""
-    model, subject, row = agent.model, pd.factorize(agent.sequences["subject"])[0], rng.integers(len(mu))
-    first = np.unique(subject, return_index=True)[1]
-    fitted = natural(rng.normal(mu[row], sigma[row], (len(first), mu.shape[1])), model.low, model.width)
-    truth = draw(model, settings.parameters, len(first), rng, fitted)
-    hierarchy = Hierarchy(Agent(model, agent.play(truth[subject], rng)), priors=priors)
-    refit = fit(hierarchy, settings.sampler, rng, retry=False)
-    theta = refit["posterior"]["theta"].values[:, :, first]
+    """New subjects come from the population at one of the posterior's draws."""
+    population = population_at(posterior, *rng.integers([posterior.sizes["chain"], posterior.sizes["draw"]]))
+    truth = new_truth(Structure(agent, subjects, regression, assumptions), population, settings, rng)
+    played = Agent(agent.model, agent.play(truth, rng))
+    refit = fit_population(played, subjects, regression, assumptions, settings.sampler and settings.sampler.once, rng)
+    theta = refit["posterior"]["theta"].values
     table = points(agent, truth, theta.mean((0, 1)), *np.quantile(theta, [0.05, 0.95], axis=(0, 1)))
-    return table.assign(model=model.name, method="hierarchical", max_rhat=refit.attrs["max_rhat"])
+    return table.assign(model=agent.model.name, method="hierarchical", max_rhat=refit.attrs.get("max_rhat", np.nan))
+
+
+def likeliest_population(structure: Structure) -> Population:
+    """Its sigmas can be zero. The spread of people's estimates would count their noise as differences."""
+    return Search(structure, jacobian=False).run().best.population
 
 
 def recover_separately(
-    agent: Agent, estimates: np.ndarray, settings: Recovery, rng: np.random.Generator
+    structure: Structure, population: Population, settings: Recovery, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Agents take the subjects' `estimates`, resampled."""
+    agent, truth = structure.agent, new_truth(structure, population, settings, rng)
     model = agent.model
-    truth = draw(model, settings.parameters, len(estimates), rng, rng.choice(estimates, len(estimates)))
     fits = fit_model(model, agent.play(truth, rng), None)
     estimate, error = (
         fits[model.parameters].to_numpy(),

@@ -82,7 +82,8 @@ class Recovery(Replicated):
     """Distributions to draw from. Other parameters come from the fitted population."""
     min_correlation: float = Field(default=0.7, ge=0, le=1)
     """A parameter whose estimates correlate less with the truth is marked as poorly recovered."""
-    sampler: Sampler = Sampler(chains=2, draws=300)
+    sampler: Sampler | None = None
+    """Refit hierarchical models by NUTS, once, with this effort. By default, `em` refits them."""
 
 
 class ModelRecovery(Replicated):
@@ -93,7 +94,7 @@ class ModelRecovery(Replicated):
     replicates: int = Field(default=2, ge=1, le=10_000)
     """Simulated cohorts per model."""
     source: Literal["fitted", "ranges"] = "fitted"
-    """Agents take the subjects' estimates, or values drawn evenly from the ranges."""
+    """Agents come from each model's fitted population, or have values drawn evenly from the ranges."""
 
 
 class Calibration(Replicated):
@@ -101,13 +102,13 @@ class Calibration(Replicated):
 
     replicates: int = Field(default=100, ge=10, le=100_000)
     """Draws from the prior."""
-    subjects: Subjects = 10
+    subjects: Subjects = 30
     """How many of the study's subjects lend their trial sequences."""
     sampler: Sampler = Sampler(chains=2, draws=500, target_accept=0.9)
 
 
 class Power(Replicated):
-    """The chance that a rank-sum test of maximum-likelihood estimates finds a group difference."""
+    """The chance that the report's corrected rank-sum test finds a group difference."""
 
     model: str
     """The model that is simulated and fitted."""
@@ -120,6 +121,6 @@ class Power(Replicated):
     trials: list[Trials] = Field(default=[100, 200], min_length=1)
     """Lengths. The study's sequences are cut or repeated to reach them."""
     level: float = Field(default=0.05, gt=0, lt=1)
-    """Of the two-sided test."""
+    """Of the two-sided test, after Holm's correction."""
     replicates: int = Field(default=100, ge=1, le=100_000)
     """Simulated experiments."""

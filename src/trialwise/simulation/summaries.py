@@ -11,6 +11,8 @@ from trialwise.analysis.settings import CRITERIA
 from trialwise.simulation.settings import Recovery
 
 CALIBRATION_LEVEL = 0.01
+CONFUSED = 0.25
+"""A wrong model that is picked this often cannot be told from the true one."""
 
 
 def recovery(table: pd.DataFrame, settings: Recovery) -> dict[str, pd.DataFrame]:
@@ -51,7 +53,7 @@ def recovery(table: pd.DataFrame, settings: Recovery) -> dict[str, pd.DataFrame]
 def model_recovery(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`confusion` is P(picked | true), and `inversion` is P(true | picked)."""
     models = table["true"].unique()
-    cells = pd.MultiIndex.from_product([CRITERIA, models, models], names=["criterion", "true", "picked"])
+    cells = pd.MultiIndex.from_product([[*CRITERIA, "new_person"], models, models], names=["criterion", "true", "picked"])
     counts = table.groupby(cells.names).size().reindex(cells, fill_value=0)
     shares = {
         name: counts / counts.groupby(["criterion", given]).transform("sum")
@@ -62,8 +64,9 @@ def model_recovery(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         .groupby(table["criterion"], sort=False)
         .agg(n="size", correct="mean", se="sem")
     )
+    found = pd.DataFrame({"count": counts, **shares}).reset_index()
     return {
-        "model_recovery": pd.DataFrame({"count": counts, **shares}).reset_index(),
+        "model_recovery": found.assign(confused=(found["true"] != found["picked"]) & (found["confusion"] >= CONFUSED)),
         "model_recovery_rates": hits.reset_index(),
     }
 

@@ -17,7 +17,7 @@ from trialwise.inference.em.normal import Curves
 from trialwise.inference.structure import Population
 
 DRAWS, ROUNDS, MORE_POINTS, MOST_POINTS = 1024, 6, 4, 4096
-MAX_SHIFT, MAX_STRETCH, MAX_MISFIT = 0.25, 0.2, 0.5
+MAX_SHIFT, MAX_STRETCH, MAX_MISFIT = 0.25, 0.2, 0.15
 """A mean's change in sds, a log sd's change, and the error of the log density for each coordinate."""
 
 

@@ -53,7 +53,7 @@ def model_recovery(results: Results) -> Blocks:
         "inversion": "true, given the one picked",
     }.items():
         figure, axes = panels(
-            4, columns=4 if len(models) < 5 else 2, height=2.3 + 0.1 * len(models), sharey=True
+            len(criteria), columns=3 if len(models) < 5 else 2, height=2.3 + 0.1 * len(models), sharey=True
         )
         for i, (axis, (criterion, own)) in enumerate(zip(axes, criteria, strict=True)):
             heatmap(
@@ -65,7 +65,7 @@ def model_recovery(results: Results) -> Blocks:
         )
     yield Table(
         results["model_recovery_rates"],
-        "How often each criterion picks a simulated subject's true model.",
+        "How often each criterion picks a simulated subject's true model, or for new_person a cohort's.",
         "model_recovery_rates",
     )
 
