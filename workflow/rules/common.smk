@@ -163,6 +163,11 @@ def candidates(study, wildcards):
     return study.candidates
 
 
+def separately_ranged(study):
+    """The candidates, with the ranges that they have under maximum likelihood."""
+    return [study.models[model.name] for model in study.candidates]
+
+
 def assumed(study):
     return {"assumptions": study.hierarchical.assumptions}
 

@@ -89,7 +89,7 @@ rule check_selected:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
-        settings=settings("check_selected", models=lambda study, _: [*study.separate_models, *study.candidates]),
+        settings=settings("check_selected", models=lambda study, _: separately_ranged(study)),
     script:
         "../../scripts/check_selected.py"
 

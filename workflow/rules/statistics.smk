@@ -98,7 +98,7 @@ rule group_tests:
         settings=settings(
             "group_tests",
             lambda study, _: {"groups": study.groups, "least_recovery": study.recovery.min_correlation, **assumed(study)},
-            candidates,
+            lambda study, _: separately_ranged(study) if study.groups.estimate == "maximum_likelihood" else study.candidates,
         ),
     script:
         "../../scripts/group_tests.py"
