@@ -1,5 +1,5 @@
 from trialwise.analysis.estimates import estimate, marked
-from trialwise.analysis.groups import group_tests, measures
+from trialwise.analysis.groups import behaviour, group_tests
 from trialwise.analysis.reliability import retest
 from trialwise.analysis.stepwise import selected_model
 from trialwise.core.columns import SEQUENCE, groups_of
@@ -13,10 +13,10 @@ estimates = estimate(agent, trials, subjects, given.assumptions, given.groups)
 values = estimates.values
 condition = trials.groupby(SEQUENCE)["condition"].first() if "condition" in trials else None
 labelled = (values if condition is None else values.join(condition)).reset_index().join(group, on="subject")
-tests = group_tests(values, group, condition, given.groups, agent.model.learner.signed)
+tests = group_tests(values, group, condition, given.groups, agent.model.learner.signed, given.interval)
 tables = {
     "sequence_measures": labelled,
     "group_tests": marked(tests, estimates, given.least_recovery).assign(model=agent.model.name),
-    "reliability": retest(agent, measures(given.task, trials, None, None), subjects, given.assumptions, job.rng),
+    "reliability": retest(agent, behaviour(given.task, trials), subjects, given.assumptions, given.interval, job.rng),
 }
 job.write(tables)

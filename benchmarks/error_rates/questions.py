@@ -49,7 +49,8 @@ class Design(NamedTuple):
         table = {"bandit": simulators.bandit, "wpt": simulators.weather}[self.task](people, self.trials, rng, **more)
         with TemporaryDirectory() as folder:
             table.to_csv(Path(folder, "simulated.csv"), index=False)
-            return trialwise.load(Path(folder, "simulated.csv"), self.task)
+            columns = {"condition": "condition"} if "condition" in table else {}
+            return trialwise.load(Path(folder, "simulated.csv"), self.task, columns=columns)
 
 
 def agent_of(data: Dataset, model: str) -> Agent:

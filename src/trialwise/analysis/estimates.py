@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trialwise.analysis.groups import measures
+from trialwise.analysis.groups import behaviour, measures
 from trialwise.analysis.settings import Groups
 from trialwise.inference.agent import Agent
 from trialwise.inference.design import sequence_rows
@@ -54,7 +54,8 @@ def estimate(
         values = measures(model.task, trials, model, fit_model(model, trials, None))
     else:
         cells = rows.groupby(factors, dropna=False).ngroup().to_numpy() if factors else np.zeros(len(rows))
-        values = measures(model.task, trials, None, None).join(adjusted(search, cells))
+        values = behaviour(model.task, trials).drop(columns=model.parameters, errors="ignore")
+        values = values.join(adjusted(search, cells))
     return Estimates(values, pd.Series(recoverability(search), model.parameters), search.settled)
 
 

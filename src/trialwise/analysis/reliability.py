@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from trialwise.analysis.summaries import describe
 from trialwise.analysis.ties import tied
 from trialwise.core.columns import SEQUENCE
 from trialwise.inference.agent import Agent
@@ -14,7 +15,7 @@ from trialwise.inference.settings import Assumptions, Regression
 from trialwise.inference.structure import Structure
 
 FEWEST = 5
-JOINT = ["measure", "n", "reliability", "q05", "q95", "converged"]
+JOINT = ["measure", "n", "reliability", "q05", "q95", "low", "high", "converged"]
 COLUMNS = ["measure", "n", "icc", "r", "r_low", "r_high", "spearman"]
 
 
@@ -51,7 +52,7 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def joint(agent: Agent, subjects: pd.DataFrame, assumptions: Assumptions, rng: np.random.Generator) -> pd.DataFrame:
+def joint(agent: Agent, subjects: pd.DataFrame, assumptions: Assumptions, level: float, rng: np.random.Generator) -> pd.DataFrame:
     """From one fit of all sessions, in which groups, conditions and practice have effects of their own."""
     rows = sequence_rows(agent.trials, subjects)
     count = (rows.groupby("subject").size() > 1).sum()
@@ -60,9 +61,9 @@ def joint(agent: Agent, subjects: pd.DataFrame, assumptions: Assumptions, rng: n
     regression = Regression(model=agent.model.name, covariates=design_factors(rows))
     structure = Structure(agent, subjects, regression, assumptions.model_copy(update={"sessions_vary": True}))
     populations, _, verdict = approximate(Search(structure).run(), rng)
-    draws = np.array([one.reliability[:, 0] for one in populations])
-    columns = agent.model.parameters, count, draws.mean(axis=0), *np.quantile(draws, [0.05, 0.95], axis=0)
-    return pd.DataFrame(dict(zip(JOINT, [*columns, bool(verdict["converged"])], strict=True)))
+    draws = np.stack([one.reliability for one in populations], axis=-1)
+    table = describe(draws, False, level).rename(columns={"mean": "reliability"})
+    return table.assign(measure=agent.model.parameters, n=count, converged=bool(verdict["converged"]))[JOINT]
 
 
 def without_design(values: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -83,10 +84,11 @@ def retest(
     behaviour: pd.DataFrame,
     subjects: pd.DataFrame,
     assumptions: Assumptions,
+    level: float,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     tables = {
-        agent.model.name: joint(agent, subjects, assumptions, rng),
+        agent.model.name: joint(agent, subjects, assumptions, level, rng),
         "none": reliability(without_design(behaviour, sequence_rows(agent.trials, subjects))),
     }
     return pd.concat(tables, names=["model"]).reset_index("model")
