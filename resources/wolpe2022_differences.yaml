@@ -10,7 +10,7 @@ ties: >-
   another on both the covariate and accuracy are counted once, as the last column shows, and the Navon difference
   comes closer. Here every subject counts, and categories are tested by one-way ANOVA.
 ranks: >-
-  The thesis counts ranks from 0 among 16 covariates. Here they count from 1 among 20, and follow from
+  The thesis counts ranks from 0 among 16 covariates. Here they count from 1 among 22, and follow from
   different F values.
 waic: >-
   The printed values are on the elpd scale, where higher is better, so the lowest is the weakest fit rather than
@@ -22,3 +22,7 @@ posterior: >-
   interval of the population median, from choices decoded from the cards.
 sample: >-
   These describe a random sample of 100, which is not the same draw here, and a fit to differently coded choices.
+agreement: >-
+  The thesis does not say how it scored a prediction, and fitted differently coded choices. Its random sample is
+  another draw. Here both the share of choices that were the model's likeliest and the mean probability that it
+  gave them are averaged over people.

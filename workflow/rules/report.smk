@@ -83,7 +83,12 @@ rule study_report:
         mem_mb=scaled(2000, 10),
         runtime=scaled(15, 0.05),
     params:
-        settings=settings("study_report", lambda study, _: {"study": study}, lambda study, _: [*study.separate_models, *(fit.model for fit in study.fits.values())], files=[*TEMPLATES, ROOT / "resources/references.yaml"]),
+        settings=settings(
+            "study_report",
+            lambda study, _: {"study": study},
+            lambda study, _: [*study.separate_models, *(fit.model for fit in study.fits.values())],
+            files=[*TEMPLATES, ROOT / "resources/references.yaml"],
+        ),
     script:
         "../../scripts/study_report.py"
 

@@ -54,3 +54,11 @@ def free_play(
         "high": played.quantile((1 + level) / 2, axis=1),
     }
     return pd.DataFrame({"observed": signatures(task, agent.trials, position), **summary}).reset_index()
+
+
+def checks(agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator, level: float) -> dict[str, pd.DataFrame]:
+    return {
+        "example_trace": typical_trace(trace),
+        "agreement": agreement(trace),
+        "free_play": free_play(agent, theta, rng, level),
+    }

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
-from arviz_stats.base import array_stats
 
 from trialwise.inference import link
+from trialwise.inference.design import WITHIN
 from trialwise.settings import INTERVAL
 
 MAX_SUBJECT_RHAT = 1.05
@@ -13,7 +13,7 @@ PLOTTED = 1000
 
 
 def describe(draws: np.ndarray, ess: bool = True, level: float = INTERVAL) -> pd.DataFrame:
-    """A row for each quantity in quantities x chains x draws."""
+    """A row for each quantity in quantities x chains x draws. One chain is from `em`, and has no R-hat."""
     q05, q95, low, high = np.quantile(draws, [0.05, 0.95, (1 - level) / 2, (1 + level) / 2], axis=(1, 2))
     table = pd.DataFrame(
         {
@@ -25,7 +25,12 @@ def describe(draws: np.ndarray, ess: bool = True, level: float = INTERVAL) -> pd
             "high": high,
         }
     )
-    return table.assign(**{"ess_bulk": array_stats.ess(draws)} if ess else {}, rhat=array_stats.rhat(draws))
+    names = ["ess_bulk"] * ess + ["rhat"]
+    if draws.shape[1] == 1:
+        return table.assign(**dict.fromkeys(names, np.nan))
+    from arviz_stats.base import array_stats
+
+    return table.assign(**{name: getattr(array_stats, name.removesuffix("_bulk"))(draws) for name in names})
 
 
 def natural(posterior: xr.Dataset, eta: xr.DataArray) -> xr.DataArray:
@@ -35,24 +40,26 @@ def natural(posterior: xr.Dataset, eta: xr.DataArray) -> xr.DataArray:
 def population_quantities(posterior: xr.Dataset) -> dict[tuple[str, str, str], xr.DataArray]:
     """By parameter, statistic and, for an effect, what it compares."""
     draws = {}
-    effects = [posterior.isel(effect=i) for i in range(posterior.sizes.get("effect", 0))]
+    effects, pairs = (
+        [posterior.isel({name: i}) for i in range(posterior.sizes.get(name, 0))] for name in ("effect", "pair")
+    )
     for parameter in posterior["parameter"].values:
         own = posterior.sel(parameter=parameter)
         draws[parameter, "mu", ""], draws[parameter, "median", ""] = own["mu"], natural(own, own["mu"])
-        for group in own["group"].values:
-            name = "sigma" if own.sizes["group"] == 1 else f"sigma[{group}]"
-            draws[parameter, name, ""] = own["sigma"].sel(group=group)
-        shifts = [effect for effect in effects if effect["effect_parameter"] == parameter]
-        for effect in shifts:
-            name, contrast = effect["effect_name"].item(), effect["effect_contrast"].item()
-            levels = [other for other in shifts if other["effect_covariate"] == effect["effect_covariate"]]
-            start = own["mu"] + sum(level["gamma"] * level["effect_baseline"] for level in levels)
+        for name in filter(own.__contains__, ["sigma", "sigma_session", "reliability"]):
+            if own[name].sizes.get("group", 1) == 1:
+                draws[parameter, name, ""] = own[name].squeeze([*own[name].dims[2:]])
+            else:
+                draws |= {(parameter, f"{name}[{g}]", ""): own[name].sel(group=g) for g in own["group"].values}
+        for pair in pairs:
+            if parameter in (both := {pair["pair_first"].item(), pair["pair_second"].item()}):
+                draws[parameter, f"correlation[{(both - {parameter}).pop()}]", ""] = pair["correlation"]
+        for effect in (effect for effect in effects if effect["effect_parameter"] == parameter):
+            name, meaning = effect["effect_name"].item(), effect["effect_contrast"].item()
             if missing := int(effect["effect_missing"]):
-                contrast += f"; {missing} sequences without a value stand at the centre"
-            draws[parameter, name, contrast] = effect["gamma"]
-            draws[parameter, f"{name}:contrast", contrast] = natural(own, start + effect["gamma"]) - natural(
-                own, start
-            )
+                meaning += f"; {missing} sequences without a value stand at the centre"
+            draws[parameter, name, meaning] = effect["gamma"]
+            draws[parameter, f"{name}:contrast", meaning] = effect["contrast"]
     return draws
 
 
@@ -73,9 +80,10 @@ def thinned_population(posterior: xr.Dataset) -> pd.DataFrame:
 
 
 def subject_parameters(posterior: xr.Dataset, level: float = INTERVAL) -> pd.DataFrame:
-    """A row per subject and parameter, or per session where conditions make the sessions differ."""
+    """A row per subject and parameter, or per session where the model lets sessions differ."""
     rows = pd.DataFrame({name: posterior[name].values for name in ("subject", "session")})
-    if "gamma" not in posterior or "condition" not in posterior["effect_covariate"].values:
+    shifted = "gamma" in posterior and set(WITHIN) & set(posterior["effect_covariate"].values)
+    if not shifted and "sigma_session" not in posterior:
         rows = rows.drop_duplicates("subject").assign(session="")
     tables = []
     for name in posterior["parameter"].values:
@@ -87,4 +95,13 @@ def subject_parameters(posterior: xr.Dataset, level: float = INTERVAL) -> pd.Dat
 def verdict(fit: xr.DataTree, subjects: pd.DataFrame) -> pd.DataFrame:
     unsettled = subjects.loc[subjects["rhat"] > MAX_SUBJECT_RHAT, "subject"].unique()
     extra = {"converged": bool(fit.attrs["converged"]), "unsettled_subjects": ", ".join(unsettled)}
-    return pd.DataFrame([{**fit.attrs, **extra}])
+    return pd.DataFrame([dict.fromkeys(["divergences", "max_rhat", "min_ess_bulk"], np.nan) | fit.attrs | extra])
+
+
+def with_adjusted(subjects: pd.DataFrame, people: xr.Dataset) -> pd.DataFrame:
+    return subjects.join(people["adjusted"].to_series(), on=["subject", "parameter"])
+
+
+def with_recoverability(table: pd.DataFrame, people: xr.Dataset, least: float) -> pd.DataFrame:
+    expected = table["parameter"].map(people["recoverability"].to_series())
+    return table.assign(recoverability=expected, poorly_recovered=expected < least)

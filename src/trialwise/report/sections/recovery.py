@@ -8,6 +8,8 @@ from trialwise.report.results import Results
 from trialwise.report.style import GREY, band, coloured, diagonal, dots, heatmap, legend, panels, whole_ticks
 from trialwise.report.words import CRITERIA
 
+SCORES = CRITERIA | {"new_person": "new-person score"}
+
 
 def against_truth(axis: Axes, true: pd.Series, estimate: pd.Series, title: str, **style: object) -> None:
     dots(axis, true, estimate, **style)
@@ -54,11 +56,11 @@ def model_recovery(results: Results) -> Blocks:
         "inversion": "true, given the one picked",
     }.items():
         figure, axes = panels(
-            4, columns=4 if len(models) < 5 else 2, height=1.7 + 0.1 * len(models), sharey=True
+            len(criteria), columns=3 if len(models) < 5 else 2, height=1.7 + 0.1 * len(models), sharey=True
         )
-        for i, (axis, (criterion, own)) in enumerate(zip(axes, criteria, strict=True)):
+        for axis, (criterion, own) in zip(axes, criteria, strict=True):
             heatmap(axis, own.pivot(index="true", columns="picked", values=name).loc[models, models])
-            axis.set(title=CRITERIA[criterion], xlabel="picked", ylabel="" if i else "true")
+            axis.set(title=SCORES[criterion], xlabel="picked", ylabel="true")
         yield Figure(
             name,
             figure,
@@ -67,8 +69,8 @@ def model_recovery(results: Results) -> Blocks:
             simulated=True,
         )
     yield Table(
-        results["model_recovery_rates"].replace({"criterion": CRITERIA}),
-        "How often each criterion picks a simulated subject's true model.",
+        results["model_recovery_rates"].replace({"criterion": SCORES}),
+        "How often each criterion picks the true model: of a whole cohort for the new-person score, and of one simulated person for the others.",
         "model_recovery_rates",
     )
 
