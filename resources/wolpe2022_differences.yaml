@@ -23,6 +23,6 @@ posterior: >-
 sample: >-
   These describe a random sample of 100, which is not the same draw here, and a fit to differently coded choices.
 agreement: >-
-  The thesis does not say how it scored a prediction, and fitted differently coded choices. Its random sample is
-  another draw. Here both the share of choices that were the model's likeliest and the mean probability that it
-  gave them are averaged over people.
+  The thesis compares simulated choices with people's own, without saying whether they were drawn or the likeliest,
+  so both readings are given, as means over people. It fitted differently coded choices, and its random sample is
+  another draw.

@@ -2,14 +2,14 @@
 
 from typing import Protocol
 
-from trialwise.analysis.settings import Groups, Selection
+from trialwise.analysis.settings import Covariates, Groups, Selection
 from trialwise.core.model import Model
 from trialwise.core.settings import Exclusions
 from trialwise.core.task import Task
 from trialwise.inference.settings import Fit, Hierarchical
 from trialwise.readers.settings import Files
 from trialwise.report.settings import Report
-from trialwise.simulation.settings import Recovery, Simulated
+from trialwise.simulation.settings import ModelRecovery, Power, Recovery, Simulated
 
 
 class Analysed(Protocol):
@@ -24,5 +24,8 @@ class Analysed(Protocol):
     hierarchical: Hierarchical
     selection: Selection
     groups: Groups
+    relations: Covariates
     recovery: Recovery
+    model_recovery: ModelRecovery | None
+    power: Power | None
     report: Report

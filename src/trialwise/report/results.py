@@ -16,6 +16,7 @@ from trialwise.report.words import TERMS
 from trialwise.storage import read_table
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
+HIERARCHICAL, SEPARATE = "hierarchical", "maximum likelihood"
 
 
 class Results:
@@ -60,18 +61,24 @@ class Results:
     def selected(self) -> str:
         return self["selection_steps"]["chosen"].iloc[-1]
 
-    @cached_property
-    def leaders(self) -> pd.DataFrame:
-        """The converged models without covariates, best first, in the first sample."""
-        table = self.rows("model_comparison", sample=self.sample, converged=True)
-        return table[table["model"].isin(self.study.plain_fits)]
+    @property
+    def separately_fitted(self) -> bool:
+        """Whether the selected model is among the fits by maximum likelihood."""
+        return any(model.name == self.selected for model in self.study.separate_models)
 
     @cached_property
     def featured(self) -> list[str]:
-        """The hierarchical models whose subjects are drawn: the best, and the first listed."""
-        if not self.study.fits:
+        """The hierarchical fits that are drawn: the selected model's if it has one, or else the leading one."""
+        fits = self.study.fits
+        if not fits:
             return []
-        return list(dict.fromkeys([*self.leaders["model"][:1], next(iter(self.study.fits))]))
+        ranked = self.rows("model_comparison", sample=self.sample)["model"]
+        first = min(
+            ranked,
+            key=lambda name: (fits[name].model.name != self.selected, name not in self.study.plain_fits),
+        )
+        # A thesis's own model is listed first.
+        return list(dict.fromkeys([first, *list(fits)[: bool(self.study.report.reproduces)]]))
 
     def fit_label(self, model: str, sample: str, text: str | None = None) -> str:
         converged = self.rows("fits", model=model, sample=sample)["converged"].all()
@@ -79,25 +86,37 @@ class Results:
 
     @property
     def predictor(self) -> tuple[str, str]:
-        """The model whose trial-by-trial predictions are shown, and the table that holds them."""
-        if self.featured:
-            return self.fit_label(self.featured[0], self.sample), f"regressors_{self.featured[0]}"
+        """The fit whose trial-by-trial predictions are shown, and the table that holds them."""
+        for name in self.featured[:1]:
+            if self.base(name).name == self.selected or "selected_regressors" not in self.paths:
+                return self.fit_label(name, self.sample), f"regressors_{name}"
         return self.selected, "selected_regressors"
 
     def base(self, model: str) -> Model:
         """Behind a model's name or a regression's."""
         return self.study.fits[model].model if model in self.study.fits else self.study.models[model]
 
-    def parameter_mark(self, model: str, parameter: str, method: str = "hierarchical") -> str:
-        """The name as it stands, marked if it is poorly recovered."""
-        if "recovery" not in self:
-            return parameter
-        poor = self.rows("recovery", method=method, model=self.base(model).name, poorly_recovered=True)
-        return parameter + POORLY_RECOVERED * (
-            parameter.replace("*", " ").split()[0] in set(poor["parameter"])
-        )
+    @cached_property
+    def poorly_recovered(self) -> set[tuple[str, str, str]]:
+        """Method, model and parameter: by simulation, or as the fitted population implies."""
+        found = set()
+        if "recovery" in self:
+            poor = self.rows("recovery", poorly_recovered=True)
+            found |= set(zip(poor["method"], poor["model"], poor["parameter"], strict=True))
+        if "population" in self:
+            poor = self.rows("population", sample=self.sample, statistic="median", poorly_recovered=True)
+            found |= {(HIERARCHICAL, self.base(row.model).name, row.parameter) for row in poor.itertuples()}
+        if "group_tests" in self:
+            poor = self.rows("group_tests", poorly_recovered=True)
+            found |= {(HIERARCHICAL, self.selected, measure.split()[0]) for measure in poor["measure"]}
+        return found
 
-    def parameter_label(self, model: str, parameter: str, method: str = "hierarchical") -> str:
+    def parameter_mark(self, model: str, parameter: str, method: str = HIERARCHICAL) -> str:
+        """The name as it stands, marked if it is poorly recovered. It may be followed by a statistic."""
+        poor = (method, self.base(model).name, parameter.split()[0]) in self.poorly_recovered
+        return parameter + POORLY_RECOVERED * poor
+
+    def parameter_label(self, model: str, parameter: str, method: str = HIERARCHICAL) -> str:
         """With its meaning, if it declares one."""
         marked, declared = self.parameter_mark(model, parameter, method), self.base(model).declarations
         meaning = declared[parameter].meaning if parameter in declared else ""
@@ -106,13 +125,24 @@ class Results:
     def term(self, name: str) -> Term:
         return self.task.terms.get(name) or TERMS.get(name) or Term(name.replace("_", " "), "")
 
+    @property
+    def adjusted(self) -> bool:
+        """Whether the estimates that are tested come from a population fit."""
+        return self.study.groups.estimate == "adjusted"
+
     def is_estimate(self, measure: str) -> bool:
         """Whether it is a parameter of the selected model or a product of two, and no score."""
-        return "selection" in self and measure.partition("*")[0] in self.base(self.selected).parameters
+        return measure.partition("*")[0] in self.base(self.selected).parameters
+
+    @property
+    def behaviour(self) -> list[str]:
+        """The measures that need no model."""
+        names = self["sequence_measures"].select_dtypes("number")
+        return [name for name in names if not self.is_estimate(name) and name != "likelihood_per_trial"]
 
     def measure_label(self, measure: str) -> str:
         if self.is_estimate(measure):
-            return self.parameter_label(self.selected, measure, "maximum likelihood")
+            return self.parameter_label(self.selected, measure, HIERARCHICAL if self.adjusted else SEPARATE)
         return self.term(measure).label
 
     def score_terms(self, table: str) -> dict[str, Term]:

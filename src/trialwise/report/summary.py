@@ -15,7 +15,9 @@ CAPTIONS = {
     " tests. Effect sizes are Hedges' g or Cohen's dz, with {percent} intervals.",
     "comparison": "The hierarchical models by PSIS-LOO. Higher is better.",
     "population": "Population medians, with {percent} intervals.",
-    "effects": "Regression effects, with {percent} intervals: of a level against the reference level, or of one"
+    "effects": (
+        "Regression effects, with {percent} intervals: of a level against the reference level, or of one"
+    )
     " standard deviation.",
     "covariates": "Covariates against accuracy: the F-test, and its false discovery rate.",
     "recovery": "Recovery from simulated cohorts. † marks poorly recovered parameters throughout.",

@@ -37,7 +37,10 @@ def learning_curves(results: Results, unit: str) -> Figure:
             equation = f"{start:.2f} {slope:+.2g} × {unit}"
             axes[0].plot(own["x"], start + slope * own["x"], "--", color=colour, label=equation)
     legend(figure, axes[0])
-    caption = f"{apa.capital(results.term('accuracy').label)} by {unit}: means over people, with {results.percent} confidence intervals."
+    caption = (
+        f"{apa.capital(results.term('accuracy').label)} by {unit}: means over people, with {results.percent}"
+        " confidence intervals."
+    )
     caption += " Dashed lines are the means of people's own linear trends." * bool(len(lines))
     return Figure(f"accuracy_by_{unit}", figure, caption, "learning_curves")
 
@@ -49,7 +52,10 @@ def by_condition(results: Results) -> Figure:
     if pd.notna(chance):
         axis.axhline(chance, color=GREY, ls="--", lw=0.8, label="guessing")
     legend(figure, axis)
-    caption = f"{apa.capital(label)} in each condition: means over people, with {results.percent} confidence intervals."
+    caption = (
+        f"{apa.capital(label)} in each condition: means over people, with {results.percent} confidence"
+        " intervals."
+    )
     return Figure("accuracy_by_condition", figure, caption, "condition_curves")
 
 

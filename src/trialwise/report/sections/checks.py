@@ -91,7 +91,10 @@ def free_play(results: Results) -> Blocks:
         "text", "model", "statistic", aggfunc="first", sort=False
     )
     wide.loc["observed"] = rates.groupby("statistic")["observed"].first().dropna().map("{:.3f}".format)
-    caption = f"Rates in simulated free play, with {results.percent} ranges, and the people's own, over pooled trials."
+    caption = (
+        f"Rates in simulated free play, with {results.percent} ranges, and the people's own, over pooled"
+        " trials."
+    )
     yield Table(wide.rename(columns=apa.capital).reset_index(), caption, "free_play")
 
 
@@ -143,7 +146,10 @@ def blocks(results: Results) -> Blocks:
         yield agreement(results)
         model = results.featured[0]
         trace = results.rows("example_trace", model=model, sample=results.sample)
-        caption = f"A typical person's choices, and the values that {results.fit_label(model, results.sample)} infers."
+        caption = (
+            f"A typical person's choices, and the values that {results.fit_label(model, results.sample)}"
+            " infers."
+        )
         yield trace_figure(trace, "trace", caption, "example_trace")
     if "free_play" in results:
         yield from free_play(results)

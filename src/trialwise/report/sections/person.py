@@ -10,7 +10,7 @@ from trialwise.analysis.groups import behaviour
 from trialwise.core.columns import EVERYONE, NO_GROUP, SEQUENCE, cohorts_of
 from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Lookup, Text
-from trialwise.report.results import Results
+from trialwise.report.results import SEPARATE, Results
 
 LEVELS = 25
 """Probabilities are kept as letters: A for 0, to Z for 1."""
@@ -40,17 +40,22 @@ def plain(values: np.ndarray) -> list[float | None]:
 
 
 def scores(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
-    """Sequences x labelled measures. Those of excluded people are worked out here, since no table has them."""
-    table = results["sequence_measures"].set_index(SEQUENCE).select_dtypes("number")
+    """Sequences x labelled measures. No table has those of excluded people."""
+    table = results["sequence_measures"].set_index(SEQUENCE)[results.behaviour]
     left_out = trials[~trials["subject"].isin(results.included["subject"])]
     if left_out["scored"].any():
         table = pd.concat([table, behaviour(results.task, left_out)])
-    table = table.rename(columns=results.measure_label)
+    table = table.rename(columns=lambda name: results.term(name).label)
     for name in results.task.score_tables:
         if "block" not in results[name]:
             labels = {column: term.label for column, term in results.score_terms(name).items()}
             own = results[name].set_index(SEQUENCE)[list(labels)].rename(columns=labels)
             table = table.join(own.drop(columns=table.columns, errors="ignore"))
+    if results.separately_fitted:
+        own = results.rows("ml_fits", model=results.selected).set_index(SEQUENCE)
+        for name in results.base(results.selected).parameters:
+            label = results.parameter_label(results.selected, name, SEPARATE)
+            table[f"{label}, by maximum likelihood under {results.selected}"] = own[name]
     return table
 
 
@@ -58,9 +63,10 @@ def estimates(results: Results, sequences: pd.DataFrame) -> Iterator[tuple[str, 
     """Each parameter's label, and each sequence's mean and interval under the featured hierarchical model."""
     for model in results.featured[:1]:
         table = results.rows("subject_parameters", model=model, sample=results.sample)
+        fit = results.fit_label(model, results.sample)
         keys = SEQUENCE if table["session"].notna().all() else ["subject"]
         for name, own in table.groupby("parameter", sort=False):
-            label = f"{results.parameter_label(model, name)}, hierarchical {results.fit_label(model, results.sample)}"
+            label = f"{results.parameter_label(model, name)}, in the hierarchical fit {fit}"
             yield label, sequences[keys].merge(own, how="left")[["mean", "low", "high"]].to_numpy()
 
 

@@ -75,7 +75,10 @@ def blocks(results: Results) -> Blocks:
         )
     else:
         yield Text("Nothing irregular was noticed while reading the files.")
-    caption = "Who was included, and why others were not. The last column counts a person with several reasons once."
+    caption = (
+        "Who was included, and why others were not. The last column counts a person with several reasons"
+        " once."
+    )
     yield Table(results["exclusions"], caption, "exclusions")
     yield accuracy(results)
     table = results["demographics"].fillna({"level": ""})

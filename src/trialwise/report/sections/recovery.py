@@ -70,7 +70,8 @@ def model_recovery(results: Results) -> Blocks:
         )
     yield Table(
         results["model_recovery_rates"].replace({"criterion": SCORES}),
-        "How often each criterion picks the true model: of a whole cohort for the new-person score, and of one simulated person for the others.",
+        "How often each criterion picks the true model: of a whole cohort for the new-person score, and of"
+        " one simulated person for the others.",
         "model_recovery_rates",
     )
 

@@ -51,7 +51,10 @@ def blocks(results: Results) -> Blocks:
         if len(cohorts := results.rows("cohort_posteriors", model=name, sample=results.sample)):
             yield cohort_figure(results, name, cohorts)
             rows = cohorts.assign(p_positive=cohorts["p_positive"].where(cohorts["minus"].notna()))
-            caption = "The same as numbers. A credible interval (CrI) is not corrected for the number of comparisons."
+            caption = (
+                "The same as numbers. A credible interval (CrI) is not corrected for the number of"
+                " comparisons."
+            )
             yield Table(
                 posterior_table(results, name, rows, cohort=differences(rows)), caption, "cohort_posteriors"
             )

@@ -75,7 +75,10 @@ def blocks(results: Results) -> Blocks:
         curve, agents = results.task.curves[name], play[play["statistic"] == name]
         figure, axes = panels(2 if len(agents) else 1, height=2.3, sharey=True)
         draw_people(axes[0], curve, people, "cohort", results.level)
-        caption = f"{apa.capital(name)}, over pooled trials, with {results.percent} confidence intervals. {curve.reading}"
+        caption = (
+            f"{apa.capital(name)}, over pooled trials, with {results.percent} confidence intervals."
+            f" {curve.reading}"
+        )
         if len(agents):
             draw_play(axes[1], curve, agents, people["cohort"].nunique())
             axes[0].set(title="observed")
