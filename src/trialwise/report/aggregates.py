@@ -90,7 +90,7 @@ def of_sample(results: Results, name: str) -> pd.DataFrame:
 
 def comparison(results: Results) -> pd.DataFrame:
     return results.marked(of_sample(results, "model_comparison"))[
-        ["model", "elpd_loo", "elpd_diff", "diff_se"]
+        ["model", "new_person_diff", "new_person_se", "elpd_loo", "elpd_diff", "diff_se"]
     ]
 
 
@@ -169,7 +169,7 @@ def aggregate(results: Results) -> Aggregates:
         people,
         None if 0 < excluded < FEWEST else excluded,
         chance(results),
-        results.selected if "selection" in results else None,
+        results.selected,
         results.percent,
         {name: table for name, table in tables.items() if len(table)},
     )

@@ -17,6 +17,8 @@ class Analysed(Protocol):
     data: Files | Simulated
     exclusions: Exclusions
     models: dict[str, Model]
+    population_models: dict[str, Model]
+    sample_size: int
     simulated_model: Model
     separate_models: list[Model]
     fits: dict[str, Fit]

@@ -75,6 +75,10 @@ def count(amount: int, one: str, many: str | None = None) -> str:
     return f"{amount:,} {one if amount == 1 else many or one + 's'}"
 
 
+def span(counts: pd.Series) -> str:
+    return " to ".join(f"{count:,}" for count in sorted({counts.min(), counts.max()}))
+
+
 def listed(items: Iterable[str], joint: str = "and") -> str:
     *others, last = [*items] or ["none"]
     return f"{', '.join(others)} {joint} {last}" if others else last

@@ -13,6 +13,7 @@ from trialwise.report.html import render
 from trialwise.report.results import Results
 from trialwise.report.sections import (
     behaviour,
+    cautions,
     checks,
     comparison,
     covariates,
@@ -30,17 +31,18 @@ from trialwise.report.sections import (
     scores,
     selection,
     signature,
+    stability,
     thesis_simulations,
 )
 
 SECTIONS = {
-    "Findings": [findings],
+    "Findings": [findings, cautions],
     "Participants and data": [quality],
     "Behaviour": [signature, behaviour, scores],
     "Groups and conditions": [groups, regressions],
     "The models": [models],
     "Model comparison": [comparison, selection],
-    "Parameters": [parameters],
+    "Parameters": [parameters, stability],
     "Checks of fit": [checks],
     "Recovery": [recovery, thesis_simulations],
     "Covariates": [covariates],

@@ -29,7 +29,8 @@ class Work(NamedTuple):
     def citation(self) -> str:
         """A pattern for "Name et al. 2009" and "Name and Other (2012)"."""
         first, *others = (re.escape(name.partition(",")[0]) for name in self.names)
-        return rf"{first}{r' et al\.' if len(others) > 1 else ''.join(f' and {x}' for x in others)},? \(?{self.year}"
+        rest = r" et al\." if len(others) > 1 else "".join(f" and {name}" for name in others)
+        return rf"{first}{rest},? \(?{self.year}"
 
     @property
     def apa(self) -> str:

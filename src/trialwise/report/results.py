@@ -16,6 +16,7 @@ from trialwise.report.words import TERMS
 from trialwise.storage import read_table
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
+MOST_CHECKED = 8
 HIERARCHICAL, SEPARATE = "hierarchical", "maximum likelihood"
 
 
@@ -24,7 +25,7 @@ class Results:
         self.name, self.record, self.paths = name, record, paths
         self.study, self.task = study, study.task
         self.simulated = self.study.data.format == "simulated"
-        self.sample = self.study.hierarchical.samples[0]
+        self.sample = study.hierarchical.samples[0] if study.fits else "all"
         self.level, self.percent = study.report.interval, f"{100 * study.report.interval:g}%"
         self.tables: dict[str, pd.DataFrame] = {}
 
@@ -68,7 +69,7 @@ class Results:
 
     @cached_property
     def featured(self) -> list[str]:
-        """The hierarchical fits that are drawn: the selected model's if it has one, or else the leading one."""
+        """The hierarchical fits that are drawn: the selected model's, or else the leading one."""
         fits = self.study.fits
         if not fits:
             return []
@@ -79,6 +80,11 @@ class Results:
         )
         # A thesis's own model is listed first.
         return list(dict.fromkeys([first, *list(fits)[: bool(self.study.report.reproduces)]]))
+
+    @property
+    def checked(self) -> list[str]:
+        """The fits whose checks are shown: the hierarchical ones, or without any the selected model's."""
+        return list(dict.fromkeys([*self.featured, *self.study.plain_fits]))[:MOST_CHECKED] or [self.selected]
 
     def fit_label(self, model: str, sample: str, text: str | None = None) -> str:
         converged = self.rows("fits", model=model, sample=sample)["converged"].all()

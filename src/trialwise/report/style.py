@@ -120,7 +120,7 @@ def density(axis: Axes, values: pd.Series, fill: bool = False, **style: Any) -> 
 
 
 def heatmap(axis: Axes, table: pd.DataFrame, key: str = "", signed: bool = False, named: bool = True) -> None:
-    """Of shares, or of `signed` numbers up to 1. `key` labels a colour bar, and `named` rows show their names."""
+    """Of shares, or of `signed` numbers up to 1. `key` labels a colour bar."""
     image = axis.imshow(
         table.to_numpy(float),
         "vlag" if signed else "Blues",

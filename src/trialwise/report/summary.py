@@ -11,14 +11,13 @@ from trialwise.report.style import GREY, band, coloured, legend, panels, whole_t
 CAPTIONS = {
     "sizes": "The people analysed.",
     "measures": "Means and standard deviations over people. Parameters are the selected model's.",
-    "tests": "The first against the second, by t-tests and rank tests, Holm-corrected over all of the study's"
-    " tests. Effect sizes are Hedges' g or Cohen's dz, with {percent} intervals.",
-    "comparison": "The hierarchical models by PSIS-LOO. Higher is better.",
+    "tests": "The first against the second, by t-tests and rank tests, Holm-corrected over all tests of a"
+    " kind. Effect sizes are Hedges' g or Cohen's dz, with {percent} intervals.",
+    "comparison": "The hierarchical fits against the first, by how well they predict a new person and a"
+    " left-out trial. Higher is better.",
     "population": "Population medians, with {percent} intervals.",
-    "effects": (
-        "Regression effects, with {percent} intervals: of a level against the reference level, or of one"
-    )
-    " standard deviation.",
+    "effects": "Regression effects, with {percent} intervals: of a level against the reference level, or of"
+    " one standard deviation.",
     "covariates": "Covariates against accuracy: the F-test, and its false discovery rate.",
     "recovery": "Recovery from simulated cohorts. † marks poorly recovered parameters throughout.",
 }
@@ -59,7 +58,7 @@ def behaviour(shown: Aggregates) -> Blocks:
 
 def models(shown: Aggregates) -> Blocks:
     if shown.selected:
-        yield Text(f"Stepwise selection among the separate fits ends at {shown.selected}.")
+        yield Text(f"The selected model is {shown.selected}.")
     if (table := shown.tables.get("selection")) is not None:
         figure, (axis,) = panels(1, height=0.5 + 0.2 * len(table))
         axis.barh(table["model"], table["protected_exceedance"])

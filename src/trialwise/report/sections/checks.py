@@ -153,6 +153,6 @@ def blocks(results: Results) -> Blocks:
         yield trace_figure(trace, "trace", caption, "example_trace")
     if "free_play" in results:
         yield from free_play(results)
-    if "selection" in results:
-        yield fit_quality(results)
+    yield fit_quality(results)
+    if "predicted_accuracy" in results:
         yield from predicted_accuracy(results)

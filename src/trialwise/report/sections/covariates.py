@@ -1,5 +1,7 @@
 """Covariates against accuracy, and against parameters."""
 
+from scipy.special import ndtri
+
 from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import Results
 from trialwise.report.style import band, coloured, density, dots, heatmap, legend, panels, wrap
@@ -36,11 +38,16 @@ def navon(results: Results) -> Blocks:
     yield Text(results["navon"]["verdict"].iloc[0])
 
 
+def estimates(results: Results) -> str:
+    posterior = results.study.relations.estimate == "posterior"
+    return "people's posterior means and standard deviations" if posterior else "people's adjusted estimates"
+
+
 def correlations(results: Results, model: str) -> Blocks:
     table = results.rows("parameter_correlations", sample=results.sample, model=model)
-    table = results.marked(table, "estimate").dropna(subset="r")
-    if table.empty:
+    if (table := table.dropna(subset="r")).empty:
         return
+    table = results.marked(table, "estimate")
     wide = table.pivot_table("r", "covariate", "estimate", sort=False)
     figure, (axis,) = panels(1, height=1.2 + 0.16 * len(wide), wide=True)
     heatmap(axis, wide, "Pearson r", signed=True)
@@ -48,15 +55,16 @@ def correlations(results: Results, model: str) -> Blocks:
     yield Figure(
         f"correlations_{model}",
         figure,
-        "Subjects' posterior means and standard deviations, against each other and the covariates.",
+        f"Correlations of {estimates(results)} with the covariates.",
         "parameter_correlations",
     )
     strongest = table[table["kind"] == "covariate"].sort_values("p")[
-        ["estimate", "covariate", "n", "r", "f", "p", "q", "mutual_information"]
+        ["estimate", "covariate", "n", "r", "f", "p", "q", "mutual_information", "rank_fcq"]
     ]
     yield Table(
         strongest,
-        f"{table['model'].iloc[0]}: the strongest relations to covariates.",
+        f"{table['model'].iloc[0]}: the strongest relations to covariates. The mRMR rank orders the"
+        " covariates of one estimate by what each adds to those before it.",
         "parameter_correlations",
         limit=10,
     )
@@ -72,9 +80,10 @@ def gams(results: Results, model: str) -> Blocks:
     )
     figure, axes = panels(len(cells), columns=terms, height=1.2, sharex="col", sharey="row")
     for i, (axis, ((parameter, covariate), own)) in enumerate(zip(axes, cells, strict=True)):
-        band(axis, own["x"], own["effect"], own["q05"], own["q95"])
+        margin = (own["q95"] - own["effect"]) * ndtri((1 + results.level) / 2) / ndtri(0.95)
+        band(axis, own["x"], own["effect"], own["effect"] - margin, own["effect"] + margin)
         axis.set(
-            xlabel=covariate * (i >= len(cells) - terms),
+            xlabel=wrap(covariate, 16) * (i >= len(cells) - terms),
             ylabel=wrap(results.parameter_mark(model, parameter), 14) * (i % terms == 0),
         )
         axis.locator_params(nbins=3)
@@ -83,7 +92,8 @@ def gams(results: Results, model: str) -> Blocks:
     yield Figure(
         f"gam_{model}",
         figure,
-        f"{label}: partial effects of the covariates on subjects' posterior means, with 90% bands.",
+        f"{label}: partial effects of the covariates on each parameter in a generalised additive model (GAM),"
+        f" with {results.percent} bands.",
         "gam_effects",
     )
     tests = results.marked(results.rows("gam", model=model)).sort_values("p", kind="stable")
@@ -108,6 +118,6 @@ def blocks(results: Results) -> Blocks:
         " orders.",
         "covariate_ranking",
     )
-    for model in results.featured if "parameter_correlations" in results else []:
+    for model in filter(results.study.plain_fits.__contains__, results.featured):
         yield from correlations(results, model)
         yield from gams(results, model)

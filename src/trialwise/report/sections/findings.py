@@ -1,172 +1,139 @@
-"""The results in plain sentences, and the reasons to doubt them."""
+"""The results in sentences, as APA style writes them."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
+from trialwise.analysis.choice import ERRORS
 from trialwise.core.columns import EVERYONE
-from trialwise.report.blocks import Blocks, Points, interval, number, p_value
+from trialwise.report import apa
+from trialwise.report.blocks import Blocks, Points
 from trialwise.report.results import Results
+from trialwise.report.sections.groups import KINDS
+from trialwise.report.sections.regressions import differences
+from trialwise.report.sentences import DECIDING, LEVEL, describe, sentence, size_symbol
 
-MISFIT, LARGE_EVIDENCE_ERROR, LEVEL = 0.03, 0.1, 0.05
+MOST_SENTENCES = 8
+
+
+def credible(results: Results, row: pd.Series) -> str:
+    return apa.estimate(*row[["mean", "low", "high"]], f"{results.percent} CrI")
+
+
+def against_chance(results: Results, row: pd.Series) -> str:
+    label, chance = results.term("accuracy").label, apa.number(row["null"])
+    if pd.isna(row["t"]):
+        level = "cannot be known from these files" if pd.isna(row["null"]) else f"is {chance}"
+        return f"In {row['group']}, {label} was {apa.number(row['mean'])}. The level of chance {level}."
+    side = (
+        "not significantly different from" if row["p_holm"] >= LEVEL else "above" if row["t"] > 0 else "below"
+    )
+    size = apa.estimate(*row[["cohen_d", "effect_low", "effect_high"]], f"{results.percent} CI", 2)
+    corrected = f", Holm-corrected {apa.p_value(row['p_holm'])}" * (row["group"] != EVERYONE)
+    return (
+        f"In {describe(*row[['group', 'n', 'mean', 'sd']])}, {label} was {side} chance ({chance}),"
+        f" {apa.t_test(row)}{corrected}, d = {size}."
+    )
 
 
 def on_behaviour(results: Results) -> Iterator[str]:
-    included, meaning = results.included, results.task.accuracy_meaning(results.trials)
+    included, label = results.included, results.term("accuracy").label
     yield (
-        f"{len(included)} of {len(results['subjects'])} people are analysed, with"
-        f" {included['scored_trials'].sum():,} scored trials."
+        f"We analysed {len(included):,} of {apa.count(len(results['subjects']), 'person', 'people')}, with"
+        f" {included['scored_trials'].sum():,} scored trials. {apa.capital(label)} is"
+        f" {results.task.accuracy_meaning(results.trials)}."
     )
-    for _, row in results.rows("learning_trends", test="accuracy against chance").iterrows():
-        tested = f" ({p_value(row['p'])})" if pd.notna(row["p"]) else ""
-        if pd.isna(row["mean"]):
-            continue
-        form = ".1%" if meaning.startswith("the share") else ".3g"
-        guessing = (
-            ". What guessing would give cannot be known from these files"
-            if pd.isna(row["null"])
-            else f", where guessing gives {row['null']:{form}}{tested}"
-        )
-        yield f"Accuracy ({row['group']}), {meaning}, is {row['mean']:{form}}{guessing}."
-
-
-def on_hierarchical_fits(results: Results) -> Iterator[str]:
-    leaders = results.leaders
-    if len(leaders) > 1 and leaders["best"].iloc[0]:
-        best, second = leaders.iloc[0], leaders.iloc[1]
-        clear = -second["elpd_diff"] > 2 * second["diff_se"]
-        yield (
-            f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads"
-            f" {second['model']} by {-second['elpd_diff']:.1f} in elpd (standard error"
-            f" {number(second['diff_se'], '.1f')}), which is"
-            f" {'a clear margin' if clear else 'too little to tell them apart'}."
-        )
-    elif len(leaders) > 1:
-        yield (
-            f"Of the converged models without covariates, {leaders['model'].iloc[0]} predicts the choices"
-            " best."
-        )
-    for model in leaders["model"][:1]:
-        medians = results.rows("population", sample=results.sample, model=model, statistic="median")
-        stated = [
-            f"{results.parameter_label(model, row['parameter'])} {interval(row)}"
-            for _, row in medians.iterrows()
-        ]
-        yield f"Under {model}, the median subject has {'; '.join(stated)}."
-    table = results.rows("population", sample=results.sample, converged=True)
-    for model, effects in table[table["statistic"].str.endswith(":contrast")].groupby("model", sort=False):
-        clear = effects[effects["q05"] * effects["q95"] > 0]
-        stated = [
-            f"{row['statistic'].removesuffix(':contrast')} shifts"
-            f" {results.parameter_label(model, row['parameter'])} by {interval(row)}"
-            for _, row in clear.iterrows()
-        ]
-        yield (
-            f"In the regression {model}, {len(clear)} of {len(effects)} effects have a 90% interval that"
-            f" excludes zero{': ' * bool(stated)}{'; '.join(stated)}."
-        )
-
-
-def on_groups_and_covariates(results: Results) -> Iterator[str]:
-    for kind in ("groups", "conditions"):
-        tests = results.rows("group_tests", kind=kind).dropna(subset="rank_p_holm")
-        for _, row in tests[tests["rank_p_holm"] < LEVEL].iterrows():
-            measure = results.measure_label(row["measure"])
-            yield (
-                f"{measure} differs between {row['first']} and {row['second']}: {row['mean_first']:.3g}"
-                f" against {row['mean_second']:.3g} (effect size {number(row['effect_size'], '.2f')};"
-                f" rank test, corrected {p_value(row['rank_p_holm'])})."
-            )
-        if len(tests) and tests["rank_p_holm"].min() >= LEVEL:
-            yield (
-                f"None of {len(tests)} tests between {kind} is significant after correction. That does not"
-                " show them to be equal."
-            )
-    if "covariate_ranking" in results:
-        ranking = results["covariate_ranking"].dropna(subset="q").sort_values("p")
+    for _, row in (
+        results.rows("learning_trends", test="accuracy against chance").dropna(subset="mean").iterrows()
+    ):
+        yield against_chance(results, row)
+    if len(ranking := results["covariate_ranking"].dropna(subset="q").sort_values("p")):
         related = ranking[ranking["q"] < LEVEL]["covariate"]
-        strongest = f", most strongly {', '.join(related[:3])}" if len(related) else ""
+        strongest = f", most strongly {apa.listed(related[:3])}" if len(related) else ""
         yield (
-            f"{len(related)} of {len(ranking)} covariates are related to accuracy at a false discovery rate"
+            f"Of {apa.count(len(ranking), 'covariate')}, {len(related)} went with {label} at a false"
+            " discovery rate"
             f" of 5%{strongest}."
         )
 
 
-def most_frequent_family(results: Results) -> pd.Series:
-    criterion = results.study.selection.criterion
-    families = results.rows("selection", comparison="All families", criterion=criterion, group=EVERYONE)
-    return families.loc[families["frequency"].idxmax()]
-
-
-def conclusions(results: Results) -> Iterator[str]:
-    yield from on_behaviour(results)
-    if "selection" in results:
+def on_models(results: Results) -> Iterator[str]:
+    steps, chance = results["selection_steps"], results.rows("model_choice", model="chance").iloc[0]
+    if results.study.selection.stepwise and not results.study.selection.model:
         yield (
-            f"Stepwise selection among the separate fits ends at {results.selected}."
-            f" {results['selection_steps']['account'].iloc[-1]}"
+            f"Stepwise selection among the separate fits ended at {results.selected}. The search follows"
+            " nested models, and does not compare every model with every other."
         )
-        top = most_frequent_family(results)
+    else:
+        yield steps["account"].iloc[-1]
+    lead, error = -chance["new_person_diff"], chance["new_person_se"]
+    if pd.notna(error):
         yield (
-            f"With all families compared at once, {top['model']} is the most frequent"
-            f" ({top['frequency']:.0%}; protected exceedance {top['protected_exceedance']:.3f})."
+            f"{results.selected} predicts a new person"
+            f" {'better' if lead > ERRORS * error else 'not clearly better'} than"
+            f" guessing does (difference in log-likelihood {apa.number(lead, 1)}, SE {apa.number(error, 1)})."
         )
-    if "fits" in results:
-        yield from on_hierarchical_fits(results)
-    yield from on_groups_and_covariates(results)
-
-
-def doubts_about_fits(results: Results) -> Iterator[str]:
-    failed = results.rows("fits", converged=False)
-    if len(failed):
-        names = ", ".join(
-            f"{model} ({sample})" for model, sample in zip(failed["model"], failed["sample"], strict=True)
+    if "model_shares" in results and results["model_shares"]["converged"].all():
+        shares = results["model_shares"].drop_duplicates("model")
+        stated = [f"{row.share:.0%} of people follow {row.model}" for row in shares.itertuples()]
+        yield f"In the mixture, {apa.listed(stated)}."
+    for model in filter(results.study.plain_fits.__contains__, results.featured[:1]):
+        medians = results.rows(
+            "population", sample=results.sample, model=model, statistic="median", converged=True
         )
-        yield f"These fits did not converge, even with more effort, and no conclusion rests on them: {names}."
-    comparison = results["model_comparison"]
-    if (share := (comparison["high_pareto_k"] / comparison["n_trials"]).max()) > 0.01:
-        yield f"LOO is unreliable (Pareto k above 0.7) for up to {share:.1%} of a model's trials."
-    for model in results.leaders["model"][:1]:
-        play = results.rows("free_play", sample=results.sample, model=model, x=0)
-        play = play[~play["statistic"].isin(list(results.task.curves))]
-        off = play[
-            ~play["observed"].between(play["q05"], play["q95"])
-            & ((play["observed"] - play["mean"]).abs() > MISFIT)
+        stated = [
+            f"{results.parameter_label(model, row['parameter'])} = {credible(results, row)}"
+            for _, row in medians.iterrows()
         ]
-        for _, row in off.iterrows():
-            yield (
-                f"Playing alone, {model} gives {row['statistic']} of {row['mean']:.2f}, where the subjects"
-                f" have {row['observed']:.2f}."
-            )
+        if stated:
+            yield f"Under {model}, the median person had {'; '.join(stated)}. A CrI is a credible interval."
 
 
-def doubts(results: Results) -> Iterator[str]:
-    for kind, cases in results.rows("data_quality", level="warning").groupby("kind")["cases"].sum().items():
-        yield f"Data: {kind} ({cases:,} cases)."
-    if "fits" in results:
-        yield from doubts_about_fits(results)
-    if "selection" in results:
-        for step in results.rows("selection_steps", decided=False)["comparison"]:
-            yield f"Selection was undecided at {step[0].lower()}{step[1:]}."
-        top = most_frequent_family(results)
-        if top["model"] != results.study.models[results.selected].family:
-            yield (
-                f"The stepwise search follows nested models only, and did not end in {top['model']}, the most"
-                " frequent family overall."
-            )
-        if rough := (results["ml_fits"]["log_evidence_error"] > LARGE_EVIDENCE_ERROR).sum():
-            yield f"The evidence of {rough} fits has a numerical error above {LARGE_EVIDENCE_ERROR}."
-    if "recovery" not in results:
-        yield "Parameter recovery was not run, so subjects' estimates are unchecked."
-        return
-    for (method, model), poor in results.rows("recovery", poorly_recovered=True).groupby(
-        ["method", "model"], sort=False
-    ):
+def on_tests(results: Results) -> Iterator[str]:
+    """Accuracy always, and whatever else is significant."""
+    for kind, title in KINDS.items():
+        tests = results.rows("group_tests", kind=kind).dropna(subset=DECIDING)
+        found = tests[DECIDING] < LEVEL
+        told = tests[found | (tests["measure"] == "accuracy")].sort_values(DECIDING, kind="stable")
+        yield from (sentence(results, row) for _, row in told.head(MOST_SENTENCES).sort_index().iterrows())
+        if kind != "measures" and len(tests):
+            text = f"{title}: {found.sum()} of {apa.count(len(tests), 'test')} significant after correction."
+            if len(bounds := tests["equivalence_bound"][~found].dropna()):
+                low, high = (apa.number(bound, 2) for bound in (bounds.min(), bounds.max()))
+                text += (
+                    f" The rest rule out only effects beyond |{size_symbol(kind)}| = {low} to {high}, by"
+                    " measure."
+                )
+            yield text
+
+
+def on_regressions(results: Results) -> Iterator[str]:
+    table = results.rows("population", sample=results.sample, converged=True)
+    for model, effects in table[table["statistic"].str.endswith(":contrast")].groupby("model", sort=False):
+        clear = effects[effects["low"] * effects["high"] > 0]
+        stated = [
+            f"{row['statistic'].removesuffix(':contrast')} ({row['meaning'].partition(';')[0]}) on"
+            f" {results.parameter_label(model, row['parameter'])}, {credible(results, row)}"
+            for _, row in clear.iterrows()
+        ]
         yield (
-            f"† Individual differences in {', '.join(poor['parameter'])} of {model} ({method}) are poorly"
-            " recovered on this design."
+            f"In the regression {model}, on {results.base(model).name}, the {results.percent} credible"
+            " interval (CrI) excluded"
+            f" zero for {len(clear)} of"
+            f" {apa.count(len(effects), 'effect')}{': ' * bool(stated)}{'; '.join(stated)}."
         )
+        pairs = results.rows("cohort_posteriors", sample=results.sample, model=model).dropna(subset="minus")
+        for name, own in pairs.groupby("parameter", sort=False):
+            rows = own.assign(cohort=differences(own)).head(MOST_SENTENCES)
+            stated = [f"{row['cohort']} = {credible(results, row)}" for _, row in rows.iterrows()]
+            yield (
+                f"There, for the median person's {results.parameter_label(model, name)}: {'; '.join(stated)}."
+            )
 
 
 def blocks(results: Results) -> Blocks:
-    yield Points("What the data show", list(conclusions(results)))
-    yield Points("Reasons for caution", list(doubts(results)) or ["None of the automatic checks raised one."])
+    yield Points("Behaviour", list(on_behaviour(results)))
+    yield Points("Models", list(on_models(results)))
+    regressions = on_regressions(results) if "population" in results else []
+    if compared := [*on_tests(results), *regressions]:
+        yield Points("Groups, conditions and regressions", compared)

@@ -16,7 +16,7 @@ from trialwise.report.words import SAMPLES
 def reference(results: Results, model: str) -> str:
     """Whom a regression's `mu` and `median` describe. Without covariates, it is empty."""
     regression, people, parts = results.study.fits[model].regression, results.included, []
-    for name in regression.covariates if regression else []:
+    for name in regression.main_effects if regression else []:
         if regression and name in people and not pd.api.types.is_numeric_dtype(people[name]):
             parts.append(f"{name} {regression.reference.get(name) or natsorted(people[name].dropna())[0]}")
         else:
@@ -195,10 +195,5 @@ def blocks(results: Results) -> Blocks:
             "The median person's parameters, with credible intervals (CrI).",
             "population",
         )
-    if "selection" in results:
+    if results.separately_fitted:
         yield from separate_estimates(results)
-    yield Table(
-        results["reliability"].drop(columns=["r_low", "r_high"]),
-        "Test-retest reliability of separately fitted sessions.",
-        "reliability",
-    )

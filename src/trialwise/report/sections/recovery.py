@@ -2,6 +2,7 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
+from statsmodels.stats.proportion import proportion_confint
 
 from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import Results
@@ -19,8 +20,7 @@ def against_truth(axis: Axes, true: pd.Series, estimate: pd.Series, title: str, 
 
 def parameter_recovery(results: Results) -> Blocks:
     shown = [("hierarchical", results.study.fits[name].model.name) for name in results.featured]
-    if "selection" in results:
-        shown.append(("maximum likelihood", results.selected))
+    shown.append(("maximum likelihood", results.selected))
     for method, model in shown:
         parameters = list(
             results.rows("recovery_points", method=method, model=model).groupby("parameter", sort=False)
@@ -34,7 +34,7 @@ def parameter_recovery(results: Results) -> Blocks:
                 f"recovery_{method.split()[0]}_{model}", figure, caption, "recovery_points", simulated=True
             )
     caption = (
-        "Recovery from simulated cohorts, by short runs that are not retried. Coverage is of 90% intervals;"
+        "Recovery from simulated cohorts. Coverage is of 90% intervals;"
         " a missing interval counts as a miss. A parameter is marked † throughout if its correlation is"
         f" below {results.study.recovery.min_correlation}."
     )
@@ -77,7 +77,11 @@ def model_recovery(results: Results) -> Blocks:
 
 
 def power(results: Results) -> Blocks:
-    differences = list(results["power"].groupby(["parameter", "difference"]))
+    table = results["power"]
+    found = (table["power"] * table["replicates"]).round()
+    low, high = proportion_confint(found, table["replicates"], 1 - results.level, "wilson")
+    table = table.drop(columns=["q05", "q95"]).assign(low=low, high=high)
+    differences = list(table.groupby(["parameter", "difference"]))
     figure, axes = panels(len(differences), height=2.6)
     for axis, ((name, difference), own) in zip(axes, differences, strict=True):
         for (trials, rows), colour in coloured(own.groupby("trials")):
@@ -85,8 +89,8 @@ def power(results: Results) -> Blocks:
                 axis,
                 rows["subjects_per_group"],
                 rows["power"],
-                rows["q05"],
-                rows["q95"],
+                rows["low"],
+                rows["high"],
                 color=colour,
                 marker="o",
                 label=f"{trials} trials",
@@ -103,11 +107,12 @@ def power(results: Results) -> Blocks:
     yield Figure(
         "power",
         figure,
-        "The chance of detecting the stated difference, with 90% bands for the simulation's error.",
+        f"The chance that the corrected rank test finds the stated difference, with {results.percent} bands"
+        " for the simulation's error.",
         "power",
         simulated=True,
     )
-    yield Table(results["power"].drop(columns=["q05", "q95"]), "Power, from simulated experiments.", "power")
+    yield Table(table, "Power, from simulated experiments.", "power")
 
 
 def blocks(results: Results) -> Blocks:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from trialwise.core.columns import EVERYONE
-from trialwise.report.blocks import Blocks, Figure, Points, Table
+from trialwise.report.blocks import Blocks, Figure, Heading, Points, Table, Text
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, coloured, diagonal, dots, heatmap, legend, panels, wrap
 from trialwise.report.words import CRITERIA
@@ -83,7 +83,8 @@ def nested(results: Results) -> Blocks:
             & (table["simpler"] != "chance")
         ]
 
-    pairs = list(involved("likelihood_ratios").groupby(["simpler", "model"], sort=False))[:MOST_PAIRS]
+    pairs = list(involved("likelihood_ratios").groupby(["simpler", "model"], sort=False))
+    pairs = sorted(pairs, key=lambda pair: -pair[1]["p"].lt(0.05).sum())[:MOST_PAIRS]
     if not pairs:
         return
     figure, axes = panels(len(pairs))
@@ -97,14 +98,18 @@ def nested(results: Results) -> Blocks:
     yield Figure(
         "likelihood_ratios",
         figure,
-        "Each subject's log-likelihood under nested pairs that include the selected model.",
+        "Each subject's log-likelihood under the nested pairs that include the selected model and differ for"
+        " the most people.",
         "likelihood_ratios",
         individual=True,
     )
     caption = "Subjects whose likelihood-ratio test favours the larger model, at an uncorrected 5%."
-    yield Table(involved("likelihood_ratio_counts"), caption, "likelihood_ratio_counts")
+    yield Table(involved("likelihood_ratio_counts"), caption, "likelihood_ratio_counts", limit=24)
     yield Table(
-        involved("nested_shifts"), "How far shared estimates move when parameters are added.", "nested_shifts"
+        involved("nested_shifts"),
+        "How far shared estimates move when parameters are added.",
+        "nested_shifts",
+        limit=8,
     )
     simpler, model = pairs[0][0]
     both = results.rows("ml_fits", model=simpler).merge(
@@ -132,7 +137,18 @@ def nested(results: Results) -> Blocks:
 def blocks(results: Results) -> Blocks:
     if "selection" not in results:
         return
-    yield Points("Stepwise selection", list(results["selection_steps"]["account"]))
+    yield Heading("Separate fits")
+    yield Text(
+        "Here each person may follow another model. A model's frequency is the share of people who follow it,"
+        " and"
+        " its exceedance is the probability that it is the most frequent of those compared. Protected"
+        " exceedance"
+        " also allows that all may be equally frequent."
+        + " None of this decides the choice of a model."
+        * (not results.study.selection.stepwise)
+    )
+    if results.study.selection.stepwise:
+        yield Points("Stepwise selection", list(results["selection_steps"]["account"]))
     for number, (title, table) in enumerate(results["selection"].groupby("comparison", sort=False), 1):
         yield comparison(results, number, title, table)
     yield from attributions(results)

@@ -12,20 +12,14 @@ from trialwise.report.blocks import Blocks, Figure
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, band, coloured, legend, margin, panels, whole_ticks, wrap
 
-MOST_MODELS = 8
-
 
 def played(results: Results) -> pd.DataFrame:
-    """Free play, by the models that are worth showing."""
-    if "free_play" not in results:
-        return pd.DataFrame(columns=["statistic"])
     table = results.rows("free_play", sample=results.sample)
-    shown = dict.fromkeys([*results.featured, *results.study.plain_fits])
-    return results.marked(table[table["model"].isin(list(shown)[:MOST_MODELS])])
+    return results.marked(table[table["model"].isin(results.checked)])
 
 
 def draw(axis: Axes, curve: Curve, lines: dict[str, pd.DataFrame], skip: int = 0) -> None:
-    """Each has `x`, `mean`, `low` and `high`. Categories are not joined by a line. `skip` colours are taken."""
+    """Each has `x`, `mean`, `low` and `high`. The first `skip` colours are taken."""
     offsets = np.linspace(-0.25, 0.25, len(lines) + 2)[1:-1]
     for ((label, own), colour), offset in zip(coloured(lines.items(), skip), offsets, strict=True):
         if curve.ticks:
