@@ -43,7 +43,7 @@ def trace_figure(
 
 def agreement(results: Results) -> Figure:
     table = results["agreement"]
-    table = results.marked(table[table["model"].isin(results.study.plain_fits or results.featured)])
+    table = results.marked(table[table["model"].isin(results.checked)])
     table = table.assign(sample=table["sample"].map(SAMPLES))
     figure, axes = panels(2, height=0.9 + 0.15 * len(table.groupby(["model", "sample"])), sharey=True)
     labels = {
@@ -142,17 +142,11 @@ def predicted_accuracy(results: Results) -> Blocks:
 
 
 def blocks(results: Results) -> Blocks:
-    if "agreement" in results:
-        yield agreement(results)
-        model = results.featured[0]
-        trace = results.rows("example_trace", model=model, sample=results.sample)
-        caption = (
-            f"A typical person's choices, and the values that {results.fit_label(model, results.sample)}"
-            " infers."
-        )
-        yield trace_figure(trace, "trace", caption, "example_trace")
-    if "free_play" in results:
-        yield from free_play(results)
+    yield agreement(results)
+    trace = results.marked(results.rows("example_trace", model=results.checked[0], sample=results.sample))
+    caption = f"A typical person's choices, and what {trace['model'].iloc[0]} makes of them."
+    yield trace_figure(trace, "trace", caption, "example_trace")
+    yield from free_play(results)
     yield fit_quality(results)
     if "predicted_accuracy" in results:
         yield from predicted_accuracy(results)

@@ -46,12 +46,14 @@ def distributions(results: Results, table: pd.DataFrame, name: str, caption: str
 def figures(results: Results) -> Blocks:
     people = with_cohorts(results, "sequence_measures").groupby(["cohort", "subject"]).mean(numeric_only=True)
     if people.index.get_level_values("cohort").nunique() > 1:
-        fitted = [name for name in people if results.is_estimate(name) or name == "likelihood_per_trial"]
-        yield distributions(results, people.drop(columns=fitted), "groups", "Behaviour in each cohort.")
-        if fitted:
-            yield distributions(
-                results, people[fitted], "group_estimates", f"Estimates under {results.selected}."
-            )
+        yield distributions(results, people[results.behaviour], "groups", "Behaviour in each cohort.")
+        caption = f"Estimates under {results.selected}, as they are tested. " + (
+            "They are adjusted so that a cohort's mean estimates its median person's value. Single points can"
+            " lie outside a parameter's range."
+            if results.adjusted
+            else "They are by maximum likelihood."
+        )
+        yield distributions(results, people.drop(columns=results.behaviour), "group_estimates", caption)
 
 
 def test_table(results: Results, rows: pd.DataFrame) -> Table:
@@ -94,7 +96,8 @@ def test_table(results: Results, rows: pd.DataFrame) -> Table:
 def tests(results: Results) -> Blocks:
     table = results["group_tests"]
     yield Text(
-        "The rank test with Holm's correction decides what this report calls significant. The correction runs"
+        f"Parameters are those of {results.selected}. The rank test with Holm's correction decides what this"
+        " report calls significant. The correction runs"
         " over all tests under one heading. Effect sizes are Hedges' g between people, and Cohen's dz within"
         ' them. A result that is not significant may still hide an effect up to the size in the column "Rules'
         ' out". BF01 says how many times likelier the data are without an effect than with one: above 3 is'

@@ -52,10 +52,7 @@ def classified(results: Results, name: str) -> Blocks:
 
 
 def blocks(results: Results) -> Blocks:
-    names = (
-        results["sequence_measures"].select_dtypes("number").columns.drop("likelihood_per_trial", "ignore")
-    )
-    terms = {name: results.term(name) for name in names if not results.is_estimate(name)}
+    terms = {name: results.term(name) for name in results.behaviour}
     terms["accuracy"] = terms["accuracy"]._replace(meaning=results.task.accuracy_meaning(results.trials))
     yield Heading("Scores")
     yield described(results, "sequence_measures", terms, "Behaviour")
