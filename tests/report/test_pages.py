@@ -1,22 +1,17 @@
 """The pages of awkward studies, from their raw files to a real browser."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
+from helpers import Project
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from scipy import stats
 
-from trialwise.paths import ROOT
 from trialwise.report.html import render
 
 HOSTILE = "</script><img src=x onerror=alert(1)> $x^$ {{7*7}}"
@@ -82,21 +77,12 @@ def trials():
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory, trials):
-    folder = tmp_path_factory.mktemp("pages")
+    project = Project(folder := tmp_path_factory.mktemp("pages"))
     trials.to_csv(folder / "awkward.csv", index=False)
     trials[["subject", "trial", "choice", "reward"]][:TRIALS].to_csv(folder / "alone.csv", index=False)
     (folder / "streak.py").write_text(PLUGIN)
-    config = {"engine": "nutpie", "plugins": ["streak.py"], "studies": STUDIES}
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    command = [sys.executable, Path(__file__).with_name("one_process.py"), "-s", ROOT / "Snakefile"]
-    done = subprocess.run(
-        [*command, "--configfile", "config.yaml", "--cores", "1"],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(ROOT / "src")},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr[-5000:]
+    project.configure({"engine": "nutpie", "plugins": ["streak.py"], "studies": STUDIES})
+    project.run(cores=1)
     return folder / "results"
 
 

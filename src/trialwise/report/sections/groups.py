@@ -68,7 +68,7 @@ def test_table(results: Results, rows: pd.DataFrame) -> Table:
     for name, side in [(first, "first"), (second, "second")]:
         counts, usual = rows[f"n_{side}"], rows[f"n_{side}"].max()
         shown[f"{name} (n = {usual})"] = [
-            apa.mean_sd(mean, sd) + f", n = {count}" * (count != usual)
+            apa.mean_sd(mean, sd) + f", n = {count}" * bool(count != usual)
             for mean, sd, count in zip(rows[f"mean_{side}"], rows[f"sd_{side}"], counts, strict=True)
         ]
     shown |= {
