@@ -1,5 +1,6 @@
 """One simulated cohort for each question that users ask, and what trialwise answers."""
 
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -155,6 +156,13 @@ def product(design: Design, rng: Random, **groups: str) -> Answers:
     return {f"rate x beta, {case}: {test}": np.mean(tests[test] < 0.05) for test in ("rank_p", "t_p")}
 
 
+@cache
+def pilot(design: Design) -> Agent:
+    """The study that lends its trials to a power analysis."""
+    rng = np.random.default_rng(0)
+    return agent_of(design.play(skewed(design.people, rng), rng), design.model)
+
+
 def power(design: Design, rng: Random) -> Answers:
     half, gap = design.people // 2, 7.5 / np.sqrt(design.people)
     people = pd.DataFrame({"alpha": rng.beta(2.5, 6, 2 * half), "group": np.repeat(["a", "b"], half)})
@@ -163,9 +171,9 @@ def power(design: Design, rng: Random) -> Answers:
     settings = Power(
         model=design.model, parameters=stated, difference={"beta": gap}, subjects=[half], trials=[design.trials]
     )
-    pilot = agent_of(design.play(people, rng), design.model)
+    lender = pilot(design)
     return {
-        "power: reported": experiment(pilot.model, pilot.trials, settings, rng)["detected"].item(),
+        "power: reported": experiment(lender.model, lender.trials, settings, rng)["detected"].item(),
         "power: true": two_groups(design, design.model, people, rng).loc["beta", "rank_p_holm"] < 0.05,
     }
 

@@ -13,7 +13,7 @@ import questions
 from questions import Design
 
 USUAL = [Design("bandit", 30, 150), Design("bandit", 80, 80), Design("wpt", 30, 200), Design("wpt", 60, 90)]
-LARGE = [Design("bandit", 60, 150), Design("bandit", 200, 80), Design("wpt", 60, 200), Design("wpt", 200, 90)]
+LARGE = [Design("bandit", 60, 150), Design("bandit", 150, 80), Design("wpt", 60, 200), Design("wpt", 150, 90)]
 PLAN = {
     "sessions": (questions.sessions, USUAL, 200),
     "covariate": (questions.covariate, LARGE, 200),

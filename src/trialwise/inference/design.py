@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from itertools import product
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -98,11 +99,12 @@ def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame
 
 def corners(effects: pd.DataFrame, effect: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the design that an effect compares, and the sign of each."""
-    factors, mains = effects["factors"].iloc[effect], effects.drop_duplicates("name").set_index("name")
-    baseline = mains["baseline"].where(mains["covariate"].isin(mains["covariate"][list(factors)]), 0)
-    rows, signs = [], []
+    described = {row.name: row for row in effects.itertuples()}
+    factors, rows, signs = effects["factors"].iloc[effect], [], []
+    compared = {described[name].covariate for name in factors}
     for raised in product((0, 1), repeat=len(factors)):
-        values = baseline.add(pd.Series(raised, factors), fill_value=0)
-        rows.append([values[list(names)].prod() for names in effects["factors"]])
+        steps = dict(zip(factors, raised, strict=True))
+        values = {k: x.baseline * (x.covariate in compared) + steps.get(k, 0) for k, x in described.items()}
+        rows.append([prod(values[name] for name in names) for names in effects["factors"]])
         signs.append((-1) ** (len(factors) - sum(raised)))
     return np.array(rows), np.array(signs)

@@ -34,7 +34,7 @@ class Search:
         self.point, self.shares = self.coordinates.start(), np.ones(len(structure.ids))
         self.curves = Curves.flat(len(structure.subject), structure.parameters)
         self.points = Points(structure.agent, usual_points(structure.parameters))
-        self.settled, self.sweeps = False, 1 + structure.repeated
+        self.settled = False
         self.known_curvature: np.ndarray | None = None
 
     @property
@@ -44,12 +44,9 @@ class Search:
     def combined(self, point: np.ndarray, curves: Curves | None = None) -> Combined:
         return Combined(self.structure, self.coordinates.population(point), curves or self.curves)
 
-    def integrated(self, point: np.ndarray, points: Points | None = None, sweeps: int = 1) -> Combined:
-        """With new curves, which are exact at `point`. Several sweeps let a subject's sessions agree."""
-        found = self.combined(point)
-        for _ in range(sweeps):
-            found = self.combined(point, (points or self.points).curves(*found.expected(), found.curves))
-        return found
+    def integrated(self, point: np.ndarray, points: Points | None = None) -> Combined:
+        """With new curves, which are exact at `point`."""
+        return self.combined(point, (points or self.points).curves(*self.combined(point).expected(), self.curves))
 
     def scores(self, found: Combined, exact: bool = True) -> np.ndarray:
         """Subjects x coordinates: the gradient of each one's integrated log-likelihood."""
@@ -119,6 +116,6 @@ class Search:
         steps = self.reach() / 500
         slopes = []
         for point in self.point + np.vstack([0 * steps, np.diag(steps)]):
-            found = self.integrated(point, sweeps=self.sweeps) if exact else self.combined(point)
+            found = self.integrated(point) if exact else self.combined(point)
             slopes.append(self.log_density(point, found, exact)[1])
         return positive((slopes[0] - np.array(slopes[1:])) / steps[:, None], 0.25)

@@ -70,8 +70,7 @@ class Normal:
     ) -> tuple[float, np.ndarray]:
         """With its gradient. Fills `theta` with the subjects' draws under this population."""
         search, (point, slopes, bends) = self.search, self.placed(free)
-        found, parts = search.integrated(point, points, search.sweeps - 1), []
-        clouds = points.clouds(*found.expected(), found.curves)
+        clouds, parts = points.clouds(*search.combined(point).expected(), search.curves), []
         for (rows, _), cloud in zip(points.batches, clouds, strict=True):
             theta[:, rows] = cloud.resample(len(theta), rng)
             parts.append(cloud.curves())
