@@ -3,7 +3,7 @@ import pytest
 import trialwise
 from trialwise.readers.eprime import read_eprime
 from trialwise.readers.findings import Findings
-from trialwise.readers.grids import select
+from trialwise.readers.selection import select
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import list_sources
 

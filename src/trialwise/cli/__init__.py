@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -101,6 +101,10 @@ def bms(
         str, typer.Argument(help="Subjects x models of log evidence; the first column is the subject.")
     ],
     seed: int = 1,
+    score: Annotated[
+        Literal["log-evidence", "bic", "aic"] | None,
+        typer.Option(help="What the table holds, if it is positive."),
+    ] = None,
 ) -> None:
     """Random-effects model selection. Prints CSV."""
     from trialwise.analysis.bms import select
@@ -108,7 +112,7 @@ def bms(
     from trialwise.seeds import generator
     from trialwise.storage import as_csv
 
-    typer.echo(as_csv(select(read_evidence(file), generator(seed)).table), nl=False)
+    typer.echo(as_csv(select(read_evidence(file, score), generator(seed)).table), nl=False)
 
 
 def app() -> None:

@@ -4,13 +4,14 @@ import json
 import re
 
 from trialwise.errors import InputError
+from trialwise.readers.delimited import decode
 from trialwise.readers.findings import Findings
-from trialwise.readers.grids import decode
-from trialwise.readers.psytoolkit.export import TASK_FILE
+from trialwise.readers.folders import trial_files
+from trialwise.readers.psytoolkit.names import TASK_FILE
 from trialwise.readers.roles import NEEDED, listed, usual_columns
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source, list_sources
-from trialwise.readers.tables import open_grid, trial_files
+from trialwise.readers.tables import open_grid
 
 # Too uncertain to use unasked, but worth proposing.
 HINTS = {
@@ -51,7 +52,7 @@ def quoted(value: object) -> str:
 
 def is_eprime(source: Source) -> bool:
     suffix = source.path.suffix.lower()
-    start = decode(source, None)[:20_000] if suffix == ".txt" else ""
+    start = decode(source.unpacked(), None)[:20_000] if suffix == ".txt" else ""
     return suffix.startswith(".edat") or "*** Header Start ***" in start or "ExperimentName" in start
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Collection
 
 from trialwise.errors import InputError
+from trialwise.readers.delimited import decode
 from trialwise.readers.findings import Findings
-from trialwise.readers.grids import Grid, decode, key, read_grid
+from trialwise.readers.grids import Grid, read_grid
+from trialwise.readers.headers import key
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source
 
@@ -49,11 +51,11 @@ def frames(text: str, file: str, findings: Findings) -> list[tuple[int, dict[str
 
 def read_eprime(source: Source, expected: Collection[str], data: Files, findings: Findings) -> Grid:
     """A log gives a row for each frame that records the choice."""
-    text = decode(source, data.encoding) if source.path.suffix.lower() == ".txt" else ""
+    text = decode(source.unpacked(), data.encoding) if source.path.suffix.lower() == ".txt" else ""
     if "*** Header Start ***" not in text[:200]:
-        grid = read_grid(source, expected, data)
-        if all(row[-1].endswith("@") for _, row in grid.rows):
-            return Grid(grid.header, [(number, [*row[:-1], row[-1][:-1]]) for number, row in grid.rows])
+        grid = read_grid(source, expected, data, findings)
+        if all(row[-1].endswith("@") for row in grid.rows.values()):
+            return Grid(grid.header, {n: [*row[:-1], row[-1][:-1]] for n, row in grid.rows.items()})
         return grid
     logged = frames(text, source.name, findings)
     names = {name for _, own, _ in logged for name in own}
@@ -69,4 +71,4 @@ def read_eprime(source: Source, expected: Collection[str], data: Files, findings
         )
         findings.add("warning", "several trial lists", message, source.name)
     header = list(dict.fromkeys(name for _, frame in trials for name in frame))
-    return Grid(header, [(start, [frame.get(name, "") for name in header]) for start, frame in trials])
+    return Grid(header, {start: [frame.get(name, "") for name in header] for start, frame in trials})

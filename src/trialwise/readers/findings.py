@@ -1,5 +1,7 @@
 """Everything noticed while reading, collected so that a user sees it all at once."""
 
+import re
+from collections import defaultdict
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -7,6 +9,7 @@ import pandas as pd
 from trialwise.errors import InputError
 
 Level = Literal["error", "warning", "note"]
+PLACES_SHOWN = 8
 
 
 class Finding(NamedTuple):
@@ -17,10 +20,20 @@ class Finding(NamedTuple):
     row: int | None = None
     cases: int = 1
 
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.file, f"row {self.row}" if self.row else ""]))
+
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, f"row {self.row}" if self.row else ""]))
         more = f" ({self.cases} cases)" if self.cases > 1 else ""
-        return f"{self.level}: {place}{': ' * bool(place)}{self.message}{more}"
+        return f"{self.level}: {self.place}{': ' * bool(self.place)}{self.message}{more}"
+
+
+def likewise(further: list[Finding]) -> str:
+    if not further:
+        return ""
+    places = "; ".join(dict.fromkeys(finding.place for finding in further[:PLACES_SHOWN]))
+    return f" Likewise in {len(further)} more: {places}{'; ...' * (len(further) > PLACES_SHOWN)}"
 
 
 class Findings(list[Finding]):
@@ -33,11 +46,20 @@ class Findings(list[Finding]):
         self, level: Level, kind: str, rows: pd.DataFrame, message: str, shown: str | None = None
     ) -> None:
         """One finding per file in `rows`. The first row's `shown` column replaces `{}` in the message."""
+        if rows.empty:
+            return
         counts, first = rows["file"].value_counts(), rows.drop_duplicates("file")
         for file, row, value in zip(first["file"], first["row"], first[shown or "row"], strict=True):
             self.add(
                 level, kind, message.replace("{}", f"'{str(value)[:60]}'"), file, int(row), int(counts[file])
             )
+
+    def by_cause(self) -> list[str]:
+        """A line for each cause, errors first. Findings that differ only in a quoted value share a cause."""
+        causes = defaultdict(list)
+        for finding in sorted(self, key=lambda finding: finding.level != "error"):
+            causes[finding.level, re.sub(r"(?<!\w)'.*?'(?!\w)", "", finding.message)].append(finding)
+        return [f"{first}{likewise(rest)}" for first, *rest in causes.values()]
 
     @property
     def errors(self) -> list[Finding]:
@@ -53,5 +75,5 @@ class Findings(list[Finding]):
 
 class Problems(InputError):
     def __init__(self, findings: Findings) -> None:
-        super().__init__("\n".join(map(str, findings.errors)))
+        super().__init__("\n".join(Findings(findings.errors).by_cause()))
         self.findings = findings

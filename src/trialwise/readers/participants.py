@@ -4,7 +4,9 @@ import pandas as pd
 
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
-from trialwise.readers.grids import key, read_grid, select
+from trialwise.readers.grids import read_grid
+from trialwise.readers.headers import key
+from trialwise.readers.selection import report_spreadsheet_errors, select
 from trialwise.readers.settings import Files, Participants
 from trialwise.readers.sources import list_sources
 from trialwise.readers.values import covariate
@@ -22,11 +24,14 @@ def read_participants(people: Participants, data: Files, ids: pd.Series, finding
         "group" if key(name) == "group" else name: name for name in people.columns
     }
     try:
-        grid = read_grid(source, set(map(key, wanted.values())), data)
+        grid = read_grid(
+            source, set(map(key, wanted.values())), data.model_copy(update={"header": []}), findings
+        )
         table = select(grid, wanted, source.name)
     except InputError as error:
         findings.add("error", "unreadable file", f"The participants file {error}", source.name, error.row)
         return pd.DataFrame()
+    report_spreadsheet_errors(table, findings)
     if data.ids_within_group and "group" in table:
         table["subject"] = table["group"] + "/" + table["subject"]
     table = table.drop_duplicates(list(wanted))

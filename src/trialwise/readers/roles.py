@@ -1,7 +1,7 @@
 """Finds the column for each role: the one that the config names, or else one with a usual name."""
 
 from trialwise.errors import InputError
-from trialwise.readers.grids import key
+from trialwise.readers.headers import key
 from trialwise.readers.settings import Columns
 
 USUAL: dict[str, list] = {
@@ -33,13 +33,17 @@ def listed(names: str | list[str]) -> list[str]:
     return [names] if isinstance(names, str) else names
 
 
+def named_columns(columns: Columns) -> list[str]:
+    return [name for names in columns.model_dump(exclude_none=True).values() for name in listed(names)]
+
+
+def names_for(role: str, columns: Columns) -> set[str]:
+    return {key(name) for name in listed(getattr(columns, role) or USUAL[role])}
+
+
 def expected_names(columns: Columns) -> set[str]:
-    given = columns.model_dump(exclude_none=True).values()
-    return {
-        key(name)
-        for names in [*given, *(n for usual in USUAL.values() for n in usual)]
-        for name in listed(names)
-    }
+    usual = (name for candidates in USUAL.values() for names in candidates for name in listed(names))
+    return {key(name) for name in [*named_columns(columns), *usual]}
 
 
 def usual_columns(header: list[str]) -> dict[str, str | list[str]]:

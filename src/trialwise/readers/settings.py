@@ -1,5 +1,6 @@
 """Config sections that say where the data are and how they are written."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -62,6 +63,12 @@ class Files(Settings):
     """The download's checksum."""
     columns: Columns = Columns()
     participants: Participants | None = None
+    header: list[str] = Field(default_factory=list)
+    """The names of the columns in order, for files that have no header."""
+    from_path: str | None = None
+    """Where paths hold `{subject}`, `{session}`, `{group}` or `{condition}`: `"{group}/{subject}_*"`."""
+    group_from_prefix: bool = False
+    """The letters that start an id are its group, as in `HC01` and `OCD01`."""
     rows: dict[str, list[Label]] = Field(default_factory=dict)
     """Keep only rows with these values, such as `{Procedure: [TrialProc]}`."""
     options: list[Label] | None = Field(default=None, min_length=2)
@@ -70,6 +77,8 @@ class Files(Settings):
     """The labels of `outcome` in the order of `options`, if they differ."""
     missed: list[Label] = Field(default_factory=list)
     """Further labels of a missed response. Empty cells and `NA` always are."""
+    literal: list[Label] = Field(default_factory=list)
+    """Names of groups, conditions or categories that would otherwise count as missing, such as `NA`."""
     rewards: dict[Label, Literal[0, 1]] = Field(default_factory=dict)
     """What each label of `reward` means, if it is not evident."""
     patterns: dict[Label, str] = Field(default_factory=dict)
@@ -91,7 +100,7 @@ class Files(Settings):
     encoding: str | None = None
     """Needed only if it is not UTF-8, UTF-16 or Windows-1252."""
     decimal: Literal[".", ","] | None = None
-    """Needed only where `1,234` could be read both ways."""
+    """Needed only where `1,234` or `1.234` could be read both ways."""
 
     @model_validator(mode="after")
     def check_pairs(self) -> Self:
@@ -99,4 +108,11 @@ class Files(Settings):
             raise ValueError("`url` needs the file's `sha256`")
         if self.outcomes and len(self.outcomes) != len(self.options or []):
             raise ValueError("`outcomes` needs `options` of the same length, in the same order")
+        fields = re.findall(r"\{(.*?)\}", self.from_path or "")
+        if self.from_path and not 0 < len(fields) == len(
+            {*fields} & {"subject", "session", "group", "condition"}
+        ):
+            raise ValueError(
+                "`from_path` needs some of {subject}, {session}, {group} and {condition}, once each"
+            )
         return self

@@ -1,15 +1,27 @@
 """The files behind a `path`. Archives are read in memory, and nothing is ever written."""
 
+import bz2
 import glob
+import gzip
 import hashlib
+import io
+import lzma
 import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trialwise import limits
 from trialwise.errors import InputError
+
+COMPRESSED: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+
+
+def plain_path(name: str) -> PurePosixPath:
+    """Without the ending of a compressed file."""
+    path = PurePosixPath(name)
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
 
 
 class Source(NamedTuple):
@@ -20,7 +32,19 @@ class Source(NamedTuple):
 
     @property
     def path(self) -> PurePosixPath:
-        return PurePosixPath(self.name)
+        return plain_path(self.name)
+
+    def unpacked(self) -> bytes:
+        library = COMPRESSED.get(PurePosixPath(self.name).suffix.lower())
+        if library is None:
+            return self.read()
+        try:
+            content = library.open(io.BytesIO(self.read())).read(limits.BYTES + 1)
+        except Exception as error:  # each library has errors of its own
+            raise InputError(f"cannot be unpacked ({error}). Copy or download it again.") from error
+        if len(content) > limits.BYTES:
+            raise InputError(f"holds more than {limits.BYTES // 2**20} MB, unpacked. Split the study.")
+        return content
 
 
 def within_limits(sources: list[Source], name: str) -> list[Source]:

@@ -1,96 +1,146 @@
 """Trial tables and E-Prime files, one or many, as a single table of text with a column per role."""
 
 import hashlib
-import re
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import pandas as pd
+import pyarrow as pa
 
+from trialwise import limits
 from trialwise.errors import InputError
 from trialwise.readers.eprime import read_eprime
 from trialwise.readers.findings import Findings
-from trialwise.readers.grids import SUFFIXES, Grid, key, read_grid, select
-from trialwise.readers.roles import assign_roles, expected_names
+from trialwise.readers.folders import not_read, trial_files
+from trialwise.readers.grids import SUFFIXES, Grid, read_grid
+from trialwise.readers.headers import NUMBER
+from trialwise.readers.origins import add_origins, by_file
+from trialwise.readers.records import NoRecords
+from trialwise.readers.roles import assign_roles, expected_names, named_columns, names_for
+from trialwise.readers.selection import report_spreadsheet_errors, stack, take
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source
+from trialwise.readers.values import label_list, labels, parse_numbers
+from trialwise.readers.wide import is_wide, lengthen
+
+type Roles = Callable[[tuple[str, ...]], dict[str, str]]
+"""From a header to the column for each role."""
 
 
-def trial_files(sources: list[Source], data: Files, findings: Findings) -> list[Source]:
-    """Of the files in a folder, those that should hold trials."""
-    if events := [source for source in sources if source.name.endswith("_events.tsv")]:
-        events = [source for source in events if "derivatives" not in source.path.parts]
-        tasks = {match for source in events for match in re.findall(r"task-[^_]+", source.path.name)}
-        if len(tasks) > 1:
-            example = f"{data.path}/**/*{min(tasks)}_*events.tsv"
-            raise InputError(
-                f"The events are of several tasks: {', '.join(sorted(tasks))}. Use a `path` like {example}."
-            )
-        return events
-    if len(sources) == 1:
-        return sources
-    logs = {source.path.with_suffix("") for source in sources if source.path.suffix.lower() == ".txt"}
-    kept = []
-    for source in sources:
-        suffix = source.path.suffix.lower()
-        if data.participants and source.path.name == Path(data.participants.path).name:
-            continue
-        if suffix in SUFFIXES | {".xls", ".ods"} or (
-            suffix.startswith(".edat") and source.path.with_suffix("") not in logs
-        ):
-            kept.append(source)
-        else:
-            findings.add("note", "file not read", "Not a table, so not read.", source.name)
-    return kept
+class NoHeader(InputError):
+    def __init__(self, width: int) -> None:
+        super().__init__(
+            f"starts with numbers where a header should be. Name its {width} columns in order, as in "
+            "`header: [trial, choice, reward]`."
+        )
+        self.width = width
+
+
+@contextmanager
+def reporting(file: str, findings: Findings) -> Iterator[None]:
+    """Notes why a file cannot be read, and goes on to the next."""
+    try:
+        yield
+    except InputError as error:
+        findings.add("error", "unreadable file", f"The file {error}", file, error.row)
 
 
 def open_grid(source: Source, data: Files, findings: Findings) -> Grid:
-    expected = expected_names(data.columns)
-    return (
-        read_eprime(source, expected, data, findings)
-        if data.format == "eprime"
-        else read_grid(source, expected, data)
-    )
+    read = read_eprime if data.format == "eprime" else read_grid
+    grid = read(source, expected_names(data.columns), data, findings)
+    numeric = sum(bool(NUMBER.fullmatch(name)) for name in grid.header)
+    if not data.header and numeric >= len(grid.header) / 2 and not is_wide(grid.header, set()):
+        raise NoHeader(len(grid.header))
+    return grid
 
 
-def read_file(source: Source, data: Files, task: str, alone: bool, findings: Findings) -> pd.DataFrame:
-    grid = open_grid(source, data, findings)
-    # E-Prime's own Trial restarts in each block, and its Group is a counterbalancing number.
-    optional = ["subject", "session"] + ["group", "trial", "rt"] * (data.format != "eprime")
+def read_columns(files: list[Source], data: Files, roles: Roles, findings: Findings) -> pd.DataFrame:
+    """Every row and column of these files. Columns without a role are named as `selection.OTHER` says."""
+    per_trial, roles = names_for("choice", data.columns) | names_for("trial", data.columns), cache(roles)
+    named = {*data.rows, *named_columns(data.columns)}
     filters = {f"filter{i}": name for i, name in enumerate(data.rows)}
-    table = select(grid, assign_roles(grid.header, data.columns, task, optional) | filters, source.name)
-    for role, name in filters.items():
-        kept = table.pop(role).map(key).isin(map(key, data.rows[name]))
-        findings.rows("note", "rows not selected", table[~kept], f"Left out by `rows`, for their {name}.")
-        table = table[kept]
-    if table.empty:
-        raise InputError(
-            "has no row with the values in `rows`. Correct them, or list the file in `exclude_files`."
-        )
-    entities = dict(re.findall(r"(?:^|_)(sub|ses|run)-([^_.]+)", source.path.name))
-    if "subject" not in table:
-        if alone and "sub" not in entities:
-            raise InputError(
-                f"has no column of subjects. It has: {', '.join(grid.header)[:500]}. Set `columns.subject`."
-            )
-        table["subject"] = f"sub-{entities['sub']}" if "sub" in entities else source.path.stem
-    if "session" not in table:
-        named = "_".join(f"{name}-{entities[name]}" for name in ("ses", "run") if name in entities)
-        table["session"] = (
-            table["condition"].replace("", "1") if "condition" in table and not named else named or "1"
-        )
-    return table.assign(checksum=hashlib.sha256(source.read()).hexdigest())
 
+    def columns_of(grid: Grid, file: str) -> pa.Table:
+        wanted = roles(tuple(grid.header)) | filters
+        return take(grid, wanted, file, guessed=set(wanted.values()) - named, others=True)
 
-def read_trials(sources: list[Source], data: Files, task: str, findings: Findings) -> pd.DataFrame:
-    tables, files = [], trial_files(sources, data, findings)
+    parts, wide, size = [], {}, 0
     for source in files:
-        try:
-            tables.append(read_file(source, data, task, len(files) == 1, findings))
-        except InputError as error:
-            findings.add("error", "unreadable file", f"The file {error}", source.name, error.row)
-    if not tables:
+        with reporting(source.name, findings):
+            try:
+                grid = open_grid(source, data, findings)
+            except NoRecords:
+                if len(files) == 1:
+                    raise
+                not_read([source], "JSON without a list of trials", findings)
+                continue
+            if is_wide(grid.header, per_trial):
+                wide[source.name] = grid
+            else:
+                parts.append(columns_of(grid, source.name))
+            size += source.size if source.name == str(source.path) else len(source.unpacked())
+        if size > limits.BYTES:
+            raise InputError(
+                f"The files hold more than {limits.BYTES // 2**20} MB, unpacked. Split the study."
+            )
+    if wide:
+        grid, places = lengthen(wide, names_for("subject", data.columns), findings)
+        with reporting(", ".join(wide), findings):
+            part = columns_of(grid, "").drop_columns(list(places))
+            parts.append(
+                part.append_column("file", [places["file"].tolist()]).append_column(
+                    "row", [places["row"].to_numpy()]
+                )
+            )
+    if not parts:
         findings.stop_on_errors()
         raise InputError(
             f"No table at '{data.path}'. Files should end in one of {', '.join(sorted(SUFFIXES))}."
         )
-    return pd.concat(tables, ignore_index=True).fillna("")
+    return stack(parts)
+
+
+def among(values: pd.Series, wanted: list[str]) -> pd.Series:
+    """Labels and numbers match however they are spelt, and an empty label matches whatever is missing."""
+    listed = pd.Series(label_list(wanted), dtype="str")
+    given = labels(values, set(listed))
+    return given.isin(listed) | parse_numbers(given, None).isin(parse_numbers(listed, None).dropna())
+
+
+def keep_rows(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
+    files = table["file"].unique()
+    for i, (name, wanted) in enumerate(data.rows.items()):
+        values = table.pop(f"filter{i}")
+        kept = among(values, wanted)
+        findings.rows("note", "rows not selected", table[~kept], f"Left out by `rows`, for their {name}.")
+        if "subject" in table:
+            gone = table[~kept & ~table["subject"].isin([*table["subject"][kept].unique(), ""])]
+            for row in gone.drop_duplicates("subject")[["subject", "file", "row"]].itertuples(index=False):
+                message = f"`rows` leaves no trial of '{row.subject}', for their {name}."
+                findings.add("warning", "subject not selected", message, row.file, row.row)
+        if not kept.any():
+            held = ", ".join(values.unique()[:10])
+            raise InputError(
+                f"No row has the values that `rows` lists for {name}, which holds {held}. Correct them."
+            )
+        table = table[kept]
+    for file in sorted({*files} - {*table["file"].unique()}):
+        message = (
+            "The file has no row with the values in `rows`. Correct them, or list it in `exclude_files`."
+        )
+        findings.add("error", "unreadable file", message, file)
+    return table
+
+
+def read_trials(sources: list[Source], data: Files, task: str, findings: Findings) -> pd.DataFrame:
+    # E-Prime's own Trial restarts in each block, and its Group is a counterbalancing number.
+    optional = ["subject", "session"] + ["group", "trial", "rt"] * (data.format != "eprime")
+    files = trial_files(sources, data, findings)
+    table = read_columns(
+        files, data, lambda header: assign_roles(list(header), data.columns, task, optional), findings
+    )
+    table = add_origins(keep_rows(table, data, findings), data, findings).fillna("")
+    report_spreadsheet_errors(table, findings)
+    checksums = pd.Series({source.name: hashlib.sha256(source.read()).hexdigest() for source in files})
+    return table.assign(checksum=by_file(table, checksums)).filter(regex="^[^:]")

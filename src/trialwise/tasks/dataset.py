@@ -49,11 +49,11 @@ def read(
     sources = wanted_sources(data, findings)
     if data.format != "psytoolkit":
         return read_trials(sources, data, task, findings), pd.DataFrame(), {}
-    tasks, people = read_export(sources, data, findings)
+    tasks, people, answered = read_export(sources, data, findings)
     scores = {name: score(tasks[name]) for name, score in battery.SCORES.items() if len(tasks.get(name, []))}
     done = {name: scored.index for name, scored in scores.items()}
     if data.survey:
-        done["survey"] = people.filter(data.survey).dropna().index
+        done["survey"] = answered
     return cards.from_psytoolkit(tasks["wcst"]), pd.concat([*scores.values(), people], axis=1), done
 
 

@@ -1,6 +1,5 @@
 """Works out which file belongs to which person and task."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -8,28 +7,19 @@ import pandas as pd
 
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
-from trialwise.readers.psytoolkit.layouts import LAYOUTS
+from trialwise.readers.psytoolkit.names import TASK_FILE, Name, name_of, task_of
 from trialwise.readers.psytoolkit.survey import mean_page_time, read_answers, read_by_participant
 from trialwise.readers.psytoolkit.task_files import read_task
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source
-
-TASK_FILE = re.compile(r"(?P<task>[^/]+?)\.[^./]+\.data\.(?P<id>[^/]+)\.txt", re.IGNORECASE)
 
 
 class Export(NamedTuple):
     tasks: dict[str, pd.DataFrame]
     people: pd.DataFrame
     """Indexed by everyone who started."""
-
-
-def task_of(prefix: str, data: Files) -> str | None:
-    if named := [
-        task for task, start in data.tasks.items() if prefix.casefold().startswith(start.casefold())
-    ]:
-        return named[0]
-    usual = (task for task, layout in LAYOUTS.items() if re.search(layout.usual_name, prefix, re.IGNORECASE))
-    return next((task for task in usual if task not in data.tasks), None)
+    answered: pd.Index
+    """Those who answered every question under `survey`."""
 
 
 def only(sources: list[Source], name: str) -> Source | None:
@@ -39,46 +29,63 @@ def only(sources: list[Source], name: str) -> Source | None:
     return found[0] if found else None
 
 
-def owners(survey: pd.DataFrame, present: set[str], data: Files, findings: Findings) -> dict[str, str]:
-    """The subject of each task file that data.csv lists."""
-    owner: dict[str, str] = {}
+def owners(survey: pd.DataFrame, names: dict[str, Name], data: Files, findings: Findings) -> dict[str, str]:
+    """The subject of each task file that data.csv lists. A renamed file is found by its task and id."""
+    renamed = {name: file for file, name in names.items() if not TASK_FILE.fullmatch(file.rpartition("/")[2])}
+    present = {file.rpartition("/")[2]: file for file in names}
+    owner = {file: name.id for name, file in renamed.items() if name.id in survey.index}
     for subject, record in survey.to_dict("index").items():
-        for name in (value.rpartition("/")[2] for value in record.values() if isinstance(value, str)):
-            match = TASK_FILE.fullmatch(name)
-            if not match or not task_of(match["task"], data) or name in data.exclude_files:
-                continue
-            if name not in present or owner.setdefault(name, subject) != subject:
+        for listed in (value.rpartition("/")[2] for value in record.values() if isinstance(value, str)):
+            match = TASK_FILE.fullmatch(listed)
+            task = task_of(match["task"], data) if match else None
+            file = present.get(listed) or renamed.get(Name(task, str(subject)))
+            if match and not file:
+                file = renamed.get(Name(task, match["id"]))
+            if file and owner.setdefault(file, subject) != subject:
+                problem = "is listed for two people. Correct that"
+            elif task and not file and listed not in data.exclude_files:
                 problem = (
-                    "is listed for two people" if name in present else "is listed, but not in the export"
+                    "is listed, but not in the export. If files were renamed, put the new names in data.csv, "
+                    "or keep the participant's id in each. Otherwise restore it"
                 )
-                message = f"{name} {problem}. Correct that, or list it in `exclude_files`."
-                findings.add("error", "listed file", message, record["file"], record["row"])
+            else:
+                continue
+            message = f"'{listed}' {problem}, or list it in `exclude_files`."
+            findings.add("error", "listed file", message, record["file"], record["row"])
     return owner
+
+
+def names_of(sources: list[Source], data: Files) -> dict[str, Name]:
+    """What files hold decides only where no name does, since a practice run looks like the task."""
+    for by_content in (False, True):
+        names = {source.name: name for source in sources if (name := name_of(source, data, by_content))}
+        if any(name.task == "wcst" for name in names.values()):
+            break
+    return names
 
 
 def read_export(sources: list[Source], data: Files, findings: Findings) -> Export:
     listing, times = only(sources, "data.csv"), only(sources, "data_times.csv")
-    survey = read_by_participant(listing, data, findings) if listing else None
+    survey, names = read_by_participant(listing, data, findings) if listing else None, names_of(sources, data)
     owner = (
-        None if survey is None else owners(survey, {source.path.name for source in sources}, data, findings)
+        {file: name.id for file, name in names.items()}
+        if survey is None
+        else owners(survey, names, data, findings)
     )
     files: dict[str, dict[str, Source]] = {}
     unknown: Counter[str] = Counter()
-    for source in sources:
-        if not (match := TASK_FILE.fullmatch(source.path.name)):
-            if ".data." in source.path.name:
-                message = (
-                    "The name is not `<task>.<time>.data.<id>.txt`. Rename the file, or list it in"
-                    " `exclude_files`."
-                )
-                findings.add("error", "unreadable file", message, source.name)
-        elif not (task := task_of(match["task"], data)):
+    for source in (source for source in sources if source.name in names):
+        match, task = TASK_FILE.fullmatch(source.path.name), names[source.name].task
+        if not task and match:
             unknown[match["task"]] += 1
-        elif not (subject := match["id"] if owner is None else owner.get(source.path.name)):
+        elif not task:
+            message = "Neither the name nor the rows show a known task, so not read. `tasks` can name it."
+            findings.add("warning", "file not read", message, source.name)
+        elif not (subject := owner.get(source.name)):
             findings.add("note", "file not listed", "Not listed in data.csv, so not read.", source.name)
         elif (first := files.setdefault(task, {}).setdefault(subject, source)) is not source:
             message = (
-                f"'{subject}' also has {first.name}. Choose with `tasks`, or list one in `exclude_files`."
+                f"'{subject}' also has '{first.name}'. Choose with `tasks`, or list one in `exclude_files`."
             )
             findings.add("error", "id repeated", message, source.name)
     for prefix, count in unknown.items():
@@ -97,10 +104,10 @@ def read_export(sources: list[Source], data: Files, findings: Findings) -> Expor
             findings.add(
                 "error", "unknown question", "`survey` needs the export's data.csv. Add it, or drop `survey`."
             )
-        return Export(
-            tasks, pd.DataFrame(index=list(dict.fromkeys(s for group in files.values() for s in group)))
-        )
+        everyone = pd.Index(dict.fromkeys(subject for group in files.values() for subject in group).keys())
+        return Export(tasks, pd.DataFrame(index=everyone), everyone)
     people = read_answers(survey, only(sources, "survey.txt"), data, findings)
+    answered = people.dropna().index
     if times:
         people["survey_rt"] = mean_page_time(read_by_participant(times, data, findings), data, findings)
-    return Export(tasks, people)
+    return Export(tasks, people, answered)

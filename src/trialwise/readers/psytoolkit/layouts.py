@@ -12,16 +12,19 @@ class Layout(NamedTuple):
     usual_name: str
     cells: dict[str, str]
     """Names that start with an underscore are checked, but not kept."""
+    unmistakable: bool = False
+    """No other task writes such rows, so a file of any name can be recognised."""
 
 
 LAYOUTS = {
     "wcst": Layout(
         "card-sorting",
-        "wcst|card|wisconsin",
+        "wcst|cards?(?:.?sort(?:ing)?)?|wisconsin",
         {"_card": WHOLE, "correct": KEY, "_perseveration": "[0-4]", "_in_block": WHOLE, "label": WORD}
         # The stock task writes the card as three cells, and others as one.
         | {"card": rf"{SHAPE}\s*{KEY}\s*{COLOUR}", "rt": NUMBER, "status": STATUS, "key": WHOLE}
         | dict.fromkeys(["_error", "_perseverative", "_other"], FLAG),
+        unmistakable=True,
     ),
     "nback": Layout(
         "N-back",
