@@ -8,6 +8,14 @@ from pydantic import BeforeValidator, Field, model_validator
 from trialwise.settings import Settings
 
 Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
+Doubt = Literal[
+    "rows_without_trials",
+    "practice_rows",
+    "counter_restarts",
+    "unusual_length",
+    "implausible_reward",
+    "copied_choice",
+]
 
 
 class Columns(Settings):
@@ -77,6 +85,8 @@ class Files(Settings):
     """The labels of `outcome` in the order of `options`, if they differ."""
     missed: list[Label] = Field(default_factory=list)
     """Further labels of a missed response. Empty cells and `NA` always are."""
+    presses: Literal["first", "last"] | None = None
+    """Which key counts where a trial lists several different ones."""
     literal: list[Label] = Field(default_factory=list)
     """Names of groups, conditions or categories that would otherwise count as missing, such as `NA`."""
     rewards: dict[Label, Literal[0, 1]] = Field(default_factory=dict)
@@ -95,6 +105,8 @@ class Files(Settings):
     """Ids restart in each group. Subjects are then named `<group>/<id>`."""
     allow_identical_files: bool = False
     """Accept byte-identical files under two ids."""
+    confirmed: list[Doubt] = Field(default_factory=list)
+    """Doubts that `check` raised, and that you have found to be unfounded. They become notes."""
     sheet: str | None = None
     """The worksheet, or the object in an `.rda` file."""
     encoding: str | None = None

@@ -10,6 +10,11 @@ import pyarrow as pa
 
 from trialwise import limits
 from trialwise.errors import InputError
+from trialwise.readers.answers import single_presses
+from trialwise.readers.audit.doubts import Audit
+from trialwise.readers.audit.people import check_people
+from trialwise.readers.audit.responses import check_responses
+from trialwise.readers.audit.rows import check_rows, drop_rows_outside_the_loop
 from trialwise.readers.eprime import read_eprime
 from trialwise.readers.findings import Findings
 from trialwise.readers.folders import not_read, trial_files
@@ -133,6 +138,17 @@ def keep_rows(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFr
     return table
 
 
+def audited(table: pd.DataFrame, from_files: bool, audit: Audit) -> pd.DataFrame:
+    known = len(audit.findings.errors)
+    table = drop_rows_outside_the_loop(table, audit)
+    check_rows(table, audit)
+    if len(audit.findings.errors) > known:
+        audit.findings.stop_on_errors()
+    check_people(table, from_files, audit)
+    check_responses(table, audit)
+    return table.filter(regex="^[^:]")
+
+
 def read_trials(sources: list[Source], data: Files, task: str, findings: Findings) -> pd.DataFrame:
     # E-Prime's own Trial restarts in each block, and its Group is a counterbalancing number.
     optional = ["subject", "session"] + ["group", "trial", "rt"] * (data.format != "eprime")
@@ -140,7 +156,9 @@ def read_trials(sources: list[Source], data: Files, task: str, findings: Finding
     table = read_columns(
         files, data, lambda header: assign_roles(list(header), data.columns, task, optional), findings
     )
+    from_files = "subject" not in table
     table = add_origins(keep_rows(table, data, findings), data, findings).fillna("")
     report_spreadsheet_errors(table, findings)
+    table = audited(single_presses(table, data, findings), from_files, Audit(data, findings))
     checksums = pd.Series({source.name: hashlib.sha256(source.read()).hexdigest() for source in files})
-    return table.assign(checksum=by_file(table, checksums)).filter(regex="^[^:]")
+    return table.assign(checksum=by_file(table, checksums))
