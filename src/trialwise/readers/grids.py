@@ -45,14 +45,11 @@ def read_rows(source: Source, expected: Collection[str], data: Files) -> tuple[l
 
 def under_one_header(header: list[str], rows: dict[int, list[str]]) -> Grid:
     """Files that were joined repeat their header, and not always with the same columns in the same order."""
-    names, first = words(header), key(header[0])
-    spelt = {name for name in header if key(name) in names}
-    alike = {cell for cell in {row[0] for row in rows.values()} if first and key(cell) == first}
-    again = {
-        number
-        for number, row in rows.items()
-        if (row[0] in alike or not spelt.isdisjoint(row)) and restates(row, names)
+    names = words(header)
+    spelt = {
+        case(name) for name in header if key(name) in names for case in (str, str.lower, str.upper, str.title)
     }
+    again = {number for number, row in rows.items() if not spelt.isdisjoint(row) and restates(row, names)}
     if not again:
         return Grid(header, rows)
     columns = {key(name): name for name in header}

@@ -1,6 +1,7 @@
 """Takes columns out of a grid by name. Arrow does it, since pandas is slow on thousands of small files."""
 
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def position_of(name: str, grid: Grid, exact: bool) -> int:
     return same[0]
 
 
-def rectangle(grid: Grid, needed: int) -> np.ndarray:
+def rectangle(grid: Grid, needed: int) -> list[list[str]]:
     """A row may stop early only after the last column that is needed."""
     width, rows = len(grid.header), list(grid.rows.values())
     if set(map(len, rows)) != {width}:
@@ -48,7 +49,7 @@ def rectangle(grid: Grid, needed: int) -> np.ndarray:
                     row=number,
                 )
         rows = [(row + [""] * width)[:width] for row in rows]
-    return np.array(rows, object)
+    return rows
 
 
 def take(
@@ -66,11 +67,12 @@ def take(
         )
     positions = {role: position_of(name, grid, name not in guessed) for role, name in wanted.items()}
     used = set(positions.values())
-    cells = rectangle(grid, max(used, default=0) + 1)
+    rows = rectangle(grid, max(used, default=0) + 1)
     if others:
         positions |= {OTHER + name: i for i, name in enumerate(grid.header) if name and i not in used}
-    columns = {role: pa.array(cells[:, i], pa.large_string()) for role, i in positions.items()}
-    return pa.table(columns | {"file": pa.repeat(file, len(cells)), "row": np.fromiter(grid.rows, int)})
+    cells = pa.array(list(chain.from_iterable(rows)), pa.large_string())
+    columns = {role: cells[i :: len(grid.header)] for role, i in positions.items()}
+    return pa.table(columns | {"file": pa.repeat(file, len(rows)), "row": np.fromiter(grid.rows, int)})
 
 
 def stack(parts: list[pa.Table]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Trial tables and E-Prime files, one or many, as a single table of text with a column per role."""
 
+import gc
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -60,6 +61,19 @@ def open_grid(source: Source, data: Files, findings: Findings) -> Grid:
     return grid
 
 
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Python would search millions of new rows for cycles, again and again, and take twice as long."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@without_garbage_collection()
 def read_columns(files: list[Source], data: Files, roles: Roles, findings: Findings) -> pd.DataFrame:
     """Every row and column of these files. Columns without a role are named as `selection.OTHER` says."""
     per_trial, roles = names_for("choice", data.columns) | names_for("trial", data.columns), cache(roles)

@@ -37,7 +37,7 @@ def is_wide(header: list[str], per_trial: set[str]) -> bool:
 
 def melt(grid: Grid, file: str, ids: set[str]) -> pd.DataFrame:
     """A row for each trial. Columns that are only numbered are named after the file."""
-    series, cells = series_in(grid.header), rectangle(grid, 1)
+    series, cells = series_in(grid.header), np.array(rectangle(grid, 1), object)
     trials = sorted({trial for positions in series.values() for trial in positions})
     numbered = {position for positions in series.values() for position in positions.values()}
     personal = {name: cells[:, i] for i, name in enumerate(grid.header) if name and i not in numbered}
