@@ -43,9 +43,9 @@ def test_nested_frames_and_empty_values(encoding, tmp_path):
 
 
 def test_a_log_cut_off_mid_frame(tmp_path):
-    found = load(LOG[:-6], tmp_path)
+    found = load([line for line in LOG[:-6] if "practice" not in line], tmp_path)
     assert len(found.trials) == 3
-    assert [(finding.kind, finding.row) for finding in found.findings] == [("log cut off", 25)]
+    assert [(finding.kind, finding.row) for finding in found.findings] == [("log cut off", 24)]
 
 
 @pytest.mark.parametrize(

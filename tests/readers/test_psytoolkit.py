@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,3 +91,30 @@ def test_copied_bare_files(copy, message, export, tmp_path):
     files = {name: text for name, text in export[1].items() if name.startswith("wcst")}
     with pytest.raises(InputError, match=message):
         load(files | {copy: next(iter(files.values()))}, tmp_path)
+
+
+def test_every_item_of_a_question_and_scored_answers(export, tmp_path):
+    files = export[1]
+    added = {"phq:1": [0, 1, 2], "phq:2": [3, 2, 1], "smokes:1": [5, 0, 1]}
+    files["data.csv"] = pd.read_csv(io.StringIO(files["data.csv"])).assign(**added).to_csv(index=False)
+    files["survey.txt"] += "\nl: smokes\nt: radio\n- {score=0} never\n- {score=5} daily\n- {score=1} rarely\n"
+    assert load(files, tmp_path, survey=["phq", "smokes"]).subjects.filter(regex="phq|smokes").to_dict(
+        "list"
+    ) == {"phq_1": [0, 1, 2], "phq_2": [3, 2, 1], "smokes": ["daily", "never", "rarely"]}
+
+
+@pytest.mark.parametrize("name", ["wcst_{}.txt", "{}.txt", "{}/wcst.txt"])
+def test_renamed_task_files(name, export, tmp_path):
+    trials, files = export
+    texts = [text for file, text in files.items() if file.startswith("wcst")]
+    found = load({name.format(f"p{i}"): text for i, text in enumerate(texts)}, tmp_path)
+    assert found.subjects["subject"].tolist() == ["p0", "p1", "p2"]
+    assert found.trials["choice"].fillna(0).tolist() == trials["choice"].fillna(0).tolist()
+
+
+def test_one_cause_is_printed_once(export, tmp_path):
+    files = {name: text for name, text in export[1].items() if not name.startswith(("nback", "corsi"))}
+    with pytest.raises(InputError) as raised:
+        load(files, tmp_path)
+    assert len(raised.value.findings.errors) == 6
+    assert len(str(raised.value).splitlines()) == 1

@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -14,24 +15,6 @@ from trialwise.storage import read_table, write_table
 CLEAN = "subject,trial,choice,reward,rt\nZoë,1,1,1,0.5\nZoë,2,2,0,1.25\nZoë,3,,,\nb,1,2,1,0.75\nb,2,1,0,2\n"
 HEADER, *ROWS = CLEAN.splitlines()
 FRAME = pd.read_csv(io.StringIO(CLEAN))
-
-
-@pytest.fixture
-def load(tmp_path):
-    def read(content, task="bandit", **settings):
-        files = content if isinstance(content, dict) else {"trials.csv": content}
-        folder = tmp_path / str(len(list(tmp_path.iterdir())))
-        for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        if "participants" in settings:
-            settings["participants"] = {
-                "path": str(folder / "people.csv"),
-                "columns": settings["participants"],
-            }
-        return trialwise.load(folder, task, **settings)
-
-    return read
 
 
 def excel(**options):
@@ -70,6 +53,16 @@ SAME = {
     },
     "xlsx": {"a.xlsx": excel(startrow=2, startcol=1)},
     "parquet": {"a.parquet": FRAME.to_parquet()},
+    "parquet with the subject as its index": {"a.parquet": FRAME.set_index("subject").to_parquet()},
+    "gzip": {"a.csv.gz": gzip.compress(CLEAN.encode())},
+    "R's row names": "\n".join([HEADER, *(f'"{i}",{row}' for i, row in enumerate(ROWS, 11))]),
+    "rows quoted whole": "".join(f'"{row}"\n' for row in [HEADER, *ROWS]),
+    "a last line of prose": CLEAN + "END OF FILE\n",
+    "a second header in another order": (
+        FRAME[:3].to_csv(index=False) + FRAME[3:].iloc[:, ::-1].to_csv(index=False)
+    ),
+    "jsPsych": {"a.json": FRAME.to_json(orient="records")},
+    "JATOS": {"a.txt": "".join(rows.to_json(orient="records") for _, rows in FRAME.groupby("subject"))},
     "a file each, with other reward codes": {
         "Zoë.csv": FRAME[:3].drop(columns="subject").to_csv(index=False),
         "b.csv": "trial,choice,reward,rt\n1,2,1,0.75\n2,1,-1,2\n",

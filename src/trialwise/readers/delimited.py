@@ -16,9 +16,11 @@ csv.field_size_limit(limits.BYTES)  # browsers log whole images and mouse tracks
 
 
 def decode(content: bytes, encoding: str | None) -> str:
-    guess = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    found = (
+        encoding or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=limits.BYTES)["encoding"]
+    )
     try:
-        return content.decode(encoding or guess or "utf-8").removeprefix("\ufeff")
+        return content.decode(str(found)).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError("is not text in a known encoding. Save it as UTF-8, or set `encoding`.") from error
 

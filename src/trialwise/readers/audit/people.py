@@ -20,10 +20,8 @@ def changes(column: pd.Series, sequence: pd.Series) -> pd.Series:
 
 def holds_ids(name: str, column: pd.Series, table: pd.DataFrame, from_files: bool) -> bool:
     """By its name, or by values that each fill one stretch of one file."""
-    if column.nunique() * 2 > len(column):
-        return False
     if PERSON.fullmatch(name):
-        return True
+        return from_files or column.nunique() * 2 <= len(column)
     if not from_files or BLOCK.search(name) or CLOCK.search(name) or (column == "").any():
         return False
     stretches = (column != column.shift()) | (table["file"] != table["file"].shift())
