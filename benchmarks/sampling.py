@@ -20,15 +20,15 @@ from arviz_stats.base import array_stats
 
 import trialwise
 from trialwise.api import stan_program
+from trialwise.core.catalogue import catalogue
+from trialwise.core.columns import trials_of
+from trialwise.inference.agent import Agent
 from trialwise.inference.draws import posterior_of
 from trialwise.inference.engines import Run, cmdstan, nutpie
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.modes import Twins
 from trialwise.inference.settings import Sampler
-from trialwise.models.agent import Agent
-from trialwise.models.catalogue import catalogue
-from trialwise.tasks.columns import trials_of
 
 jax.config.update("jax_enable_x64", True)
 

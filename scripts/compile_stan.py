@@ -1,8 +1,9 @@
 from pathlib import Path
 
-from trialwise.inference.engines.cmdstan import build
+from trialwise.inference.agent import Agent
+from trialwise.inference.engines.cmdstan import build, source_of
 from trialwise.job import Job
-from trialwise.paths import ROOT
 
 job = Job()
-build(ROOT / f"stan/{job.wildcards.learner}.stan", Path(job.output.executable))
+trials = job.trials()
+build(source_of(Agent(model, trials) for model in job.settings.models), Path(job.output.executable))

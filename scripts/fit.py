@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from trialwise.inference import posteriors
+from trialwise.inference.agent import Agent
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.job import Job, logger
-from trialwise.models.agent import Agent
 
 job = Job()
 agent = Agent(job.settings.models[0], job.trials(job.wildcards.sample))

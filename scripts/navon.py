@@ -1,6 +1,6 @@
-from trialwise.analysis.navon import compress
+from trialwise.core.columns import members
 from trialwise.job import Job
-from trialwise.tasks.columns import members
+from trialwise.theses.navon import compress
 
 job = Job()
 job.write({"navon": compress(members(job.read("subjects")), job.rng)})

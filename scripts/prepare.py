@@ -1,11 +1,9 @@
+from trialwise.core.dataset import load
 from trialwise.job import Job, logger
-from trialwise.tasks.dataset import load
 
 job = Job()
 given = job.settings
-trials, subjects, findings = load(
-    given.task, given.data, given.design, given.exclusions, given.sample_size, job.rng
-)
+trials, subjects, findings = load(given.task, given.data, given.exclusions, given.sample_size, job.rng)
 for finding in findings:
     logger.info("%s", finding)
 for kind, cases in findings.table().query("level == 'warning'").groupby("kind")["cases"].sum().items():

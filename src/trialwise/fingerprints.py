@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -45,6 +44,10 @@ def code_digest(*files: Path) -> str:
     return digest(file.read_bytes() for file in reached)
 
 
+def settings_digest(settings: dict[str, object]) -> str:
+    return digest([repr(settings).encode()])
+
+
 def input_checksums(data: Files) -> dict[str, str]:
     """A download that is still to come stands as the checksum that it must have."""
     pending = data.sha256 and not Path(data.path).exists()
@@ -61,7 +64,6 @@ def data_digest(data: Files) -> str:
         return "unreadable"  # the job then reports why, and other studies carry on
 
 
-def stan_digest(learner: str) -> str:
-    """A built program depends on its sources, and on the CmdStan whose libraries it loads."""
-    sources = code_digest(*ROOT.glob(f"stan/{learner}.stan"), *ROOT.glob("stan/include/*"))
-    return digest([sources.encode(), os.environ.get("CMDSTAN", "").encode()])
+def stan_digest() -> str:
+    """Of the part of every Stan program that is written by hand."""
+    return code_digest(*ROOT.glob("stan/include/*.stan"))

@@ -1,5 +1,6 @@
-"""What every script needs from the job that runs it: files, settings, a random stream and a log."""
+"""What every script needs from the job that runs it: files, settings, a random stream, a log and receipts."""
 
+import atexit
 import logging
 import sys
 import time
@@ -10,10 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trialwise.core.columns import trials_of
 from trialwise.errors import InputError
 from trialwise.seeds import generator
 from trialwise.storage import read_table, write_table
-from trialwise.tasks.columns import trials_of
+from trialwise.upkeep.receipts import Draft, Receipt
 
 logger = logging.getLogger("trialwise")
 PROGRESS_SECONDS = 15
@@ -33,6 +35,10 @@ class Job:
         self.log = given.log[0]
         self.name = f"{given.rule} ({', '.join(f'{key} {value}' for key, value in self.wildcards.items())})"
         self.last_progress = time.monotonic()
+
+        receipt = Receipt(given.rule, dict(self.wildcards.items()), list(map(str, self.input)), str(self.log))
+        self.draft = Draft(receipt, self.settings.fingerprint, self.output)
+        atexit.register(self.draft.sign)
 
         logging.basicConfig(
             filename=self.log, filemode="w", format="%(asctime)s %(message)s", encoding="utf-8"
@@ -54,6 +60,7 @@ class Job:
         return record.levelno >= logging.WARNING
 
     def fail(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        atexit.unregister(self.draft.sign)
         if not isinstance(error, InputError):
             logger.info("unexpected error", exc_info=(kind, error, trace))
         logger.error("failed. See %s\n%s", self.log, error)

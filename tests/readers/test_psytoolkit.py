@@ -7,7 +7,7 @@ from helpers import cohort
 
 import trialwise
 from trialwise.errors import InputError
-from trialwise.simulation.psytoolkit_export import psytoolkit_export
+from trialwise.tasks.cards.export import psytoolkit_export
 
 
 @pytest.fixture

@@ -29,6 +29,8 @@ for path, (name, data) in DOWNLOADS.items():
 
 rule simulate:
     """Let agents play the task, and write what they did as raw files."""
+    input:
+        redo_outdated,
     output:
         **tables("simulate"),
         raw="results/{study}/simulated_raw.zip",
@@ -44,9 +46,9 @@ rule simulate:
     params:
         settings=settings(
             "simulate",
-            lambda study, _: {"task": study.task, "data": study.data},
+            lambda study, _: {"data": study.data},
             lambda study, _: [study.simulated_model],
-            files=[ROOT / "resources/weather_patterns.csv"],
+            files=sorted(ROOT.glob("resources/*.csv")),
         ),
     script:
         "../../scripts/simulate.py"
@@ -56,6 +58,7 @@ rule prepare:
     """Read and decode the files, score each subject, and apply the exclusions."""
     input:
         of_study(raw_input),
+        redo_outdated,
     output:
         **{f"typed_{name}": path for name, path in PREPARED.items()},
         **tables("prepare"),
@@ -72,10 +75,8 @@ rule prepare:
         settings=settings(
             "prepare",
             lambda study, wildcards: {
-                "task": study.task,
                 "data": files_of(study, wildcards),
                 "digest": raw_digest(wildcards.study),
-                "design": study.design,
                 "exclusions": study.exclusions,
                 "sample_size": study.sample_size,
             },

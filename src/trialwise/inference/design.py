@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 from natsort import natsorted
 
+from trialwise.core.columns import SEQUENCE
 from trialwise.errors import InputError
 from trialwise.inference.settings import Regression
-from trialwise.tasks.columns import SEQUENCE
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ def sequence_rows(trials: pd.DataFrame, subjects: pd.DataFrame | None) -> pd.Dat
     return (
         rows if subjects is None else rows.merge(subjects, on="subject", how="left", validate="many_to_one")
     )
+
+
+def check_groups(rows: pd.DataFrame, regression: Regression) -> None:
+    if regression.sigma_by_group and ("group" not in rows or rows["group"].isna().any()):
+        raise InputError("`sigma_by_group` needs a group for every subject. Add the missing ones.")
 
 
 def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,10 +1,11 @@
 """Config sections for fitting."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field, PositiveFloat
 
+from trialwise.core.model import Model
 from trialwise.settings import Name, Settings
 
 Engine = Literal["stan", "nutpie"]
@@ -14,8 +15,8 @@ Sample = Literal["all", "top", "random"]
 class MaximumLikelihood(Settings):
     """Separate fits to each sequence, with model evidence."""
 
-    models: list[str] = Field(default=["all"], min_length=1)
-    """Models or families. `chance` is always added."""
+    models: list[str] | None = Field(default=None, min_length=1)
+    """Models, families or `all`. By default, the task's usual ones and your own. `chance` is always added."""
 
 
 class Prior(Settings):
@@ -75,6 +76,11 @@ class Regression(Settings):
     """The reference level of each category. The first in sorted order by default."""
     sigma_by_group: bool = False
     """Give each group its own `sigma`."""
+
+
+class Fit(NamedTuple):
+    model: Model
+    regression: Regression | None
 
 
 class Hierarchical(Settings):

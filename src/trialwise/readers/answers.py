@@ -12,6 +12,7 @@ MISS = re.compile(
     r"none|miss(ed|ing)?|timed?[ _-]?out|omi(ssion|tted)|too[ _-]?(slow|late)"
     r"|no[ _-]?(resp(onse)?|answer|choice|key)"
 )
+MISS_CODE = re.compile(r"-\d+|9{2,}")
 SEVERAL = r"\[.+,.+\]"
 ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,\[\]]+""")
 FEEDBACK = ["reward", "outcome", "gain", "loss"]
@@ -50,6 +51,14 @@ def response_times(table: pd.DataFrame) -> pd.Series:
 def timed(chosen: pd.Series, times: pd.Series) -> bool:
     """Whether these trials were answered in time. A timeout has no time, or the longest of all."""
     return bool((times[chosen] < times[~chosen].max()).any())
+
+
+def is_miss_code(label: str, counts: pd.Series) -> bool:
+    """A rare -1 or 999 beside two or more options. `counts` has each label's trials."""
+    others = counts.drop(label)
+    if len(others) < 2 or not MISS_CODE.fullmatch(label) or others.index.str.match("-").any():
+        return False
+    return bool(counts[label] < others.min() / 2)
 
 
 def marks_pressed(table: pd.DataFrame, given: pd.Series) -> set[str]:

@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from trialwise import limits
+from trialwise.readers.answers import is_miss_code
 from trialwise.readers.headers import key
 from trialwise.readers.judge import Clue, Guess, Judge, alike
 from trialwise.readers.profiles import ANSWER_KEY, BLOCK, CLOCK, PERSON, rises
@@ -49,13 +50,14 @@ def fits_outcome(judge: Judge, name: str) -> bool:
     """The right answer is written like the choice, or else in as many words."""
     values, options = {*judge.on_trials(name)}, {*judge.options()}
     worded = len(values) == len(options) and not any(label[-1].isdigit() for label in values)
-    return len(values) > 1 and name != judge.choice and (values <= options or options <= values or worded)
+    enough = len(values) > 1 and len(values) >= len(options) - 1
+    return enough and name != judge.choice and (values <= options or options <= values or worded)
 
 
 def fits_context(judge: Judge, name: str) -> bool:
-    """Stimuli take turns, and are not what was chosen."""
+    """Stimuli take turns, and are neither the choice nor its feedback."""
     values = judge.on_trials(name)
-    if judge.choice and alike(values, judge.given(judge.choice)):
+    if any(alike(values, judge.given(x)) for x in (judge.choice, guess(judge, "reward").first) if x):
         return False
     return 2 <= values.nunique() <= len(values) / 5 and judge.change_rate(values) > 0.25
 
@@ -123,3 +125,26 @@ def order(judge: Judge) -> Guess:
             if rows.groupby([*within, rows[block]]).size().max() == 1:
                 return Guess(([block, trial],), f"{trial} starts again with each {block}")
     return found
+
+
+def common_columns(judge: Judge, format: str) -> dict[str, Guess]:
+    found = {role: guess(judge, role) for role in ("subject", "session", "group", "condition")}
+    found |= {"trial": order(judge), "rt": guess(judge, "rt")}
+    if len(found["subject"].candidates) == 1:  # a config is shared more freely than the ids are
+        found["subject"] = found["subject"]._replace(evidence="")
+    unusable = ("group", "trial") if format == "eprime" else ()  # as in `tables.read_trials`
+    return {role: column for role, column in found.items() if column and role not in unusable}
+
+
+def block_of(judge: Judge) -> str | None:
+    """A column that divides people's trials into stretches."""
+    clue = Clue(
+        [r"(block|blk|game|round|run)([\W_]?(n|no|nr|num|number|id|thisn))?"],
+        lambda judge, name: 0 < judge.change_rate(judge.on_trials(name)) < 0.3,
+    )
+    return judge.guess(clue).first
+
+
+def miss_codes(judge: Judge, name: str) -> list[str]:
+    counts = judge.given(name).value_counts()
+    return [label for label in counts.index if is_miss_code(label, counts)]

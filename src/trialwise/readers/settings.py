@@ -1,13 +1,15 @@
 """Config sections that say where the data are and how they are written."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from trialwise.settings import Settings
 
 Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
+UNDECIDED = "FILL_IN"
+"""Starts what `trialwise init` leaves to the user."""
 Doubt = Literal[
     "rows_without_trials",
     "practice_rows",
@@ -20,6 +22,9 @@ Doubt = Literal[
 
 class Columns(Settings):
     """The column that holds each thing. Letter case is ignored, and usual names are found unaided."""
+
+    model_config = ConfigDict(extra="allow")  # a plugin's task has roles of its own
+    __pydantic_extra__: dict[str, str | list[str]] = Field(init=False)
 
     subject: str | None = None
     """Without it, each file is one subject, named after the file."""
@@ -43,8 +48,34 @@ class Columns(Settings):
     """Weather: the cues in one column, such as `1010`."""
     keys: list[str] | None = Field(default=None, min_length=3, max_length=3)
     """Card sorting: the key matched on colour, shape and number."""
+    cards: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    """Card sorting: the card's colour, shape and number, in three columns or one. It stands in for `keys`."""
     rt: str | None = None
     """Response time."""
+    context: str | None = None
+    """The stimulus or pair shown. Each has its own values."""
+    restart: str | None = None
+    """The learner starts afresh whenever this changes, and keeps its parameters."""
+    gain: str | None = None
+    """The amount won. With `loss`, it stands in for `reward`."""
+    loss: str | None = None
+    """The amount lost, with either sign."""
+    other_reward: str | None = None
+    """Bandits: what the other arm paid, where that was shown."""
+    best: str | None = None
+    """Bandits: the better arm on each trial, labelled like `choice`."""
+    payoffs: list[str] | None = Field(default=None, min_length=2)
+    """A column for each arm, with its chance of reward or its amount on each trial."""
+    extra: list[str] | None = None
+    """Further columns for your own learner, which reads them as `trial.<name>`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def check_decided(cls, given: Any) -> Any:
+        named = given.items() if isinstance(given, dict) else []
+        if undecided := [f"`{role}` is '{name}'" for role, name in named if str(name).startswith(UNDECIDED)]:
+            raise ValueError(f"{', and '.join(undecided)}. Write the name of the right column there")
+        return given
 
 
 class Participants(Settings):

@@ -23,7 +23,7 @@ from trialwise.readers.grids import SUFFIXES, Grid, read_grid
 from trialwise.readers.headers import NUMBER
 from trialwise.readers.origins import add_origins, by_file
 from trialwise.readers.records import NoRecords
-from trialwise.readers.roles import assign_roles, expected_names, named_columns, names_for
+from trialwise.readers.roles import Wanted, assign_roles, expected_names, named_columns, names_for
 from trialwise.readers.selection import report_spreadsheet_errors, stack, take
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source
@@ -163,12 +163,12 @@ def audited(table: pd.DataFrame, from_files: bool, audit: Audit) -> pd.DataFrame
     return table.filter(regex="^[^:]")
 
 
-def read_trials(sources: list[Source], data: Files, task: str, findings: Findings) -> pd.DataFrame:
+def read_trials(sources: list[Source], data: Files, wanted: Wanted, findings: Findings) -> pd.DataFrame:
     # E-Prime's own Trial restarts in each block, and its Group is a counterbalancing number.
     optional = ["subject", "session"] + ["group", "trial", "rt"] * (data.format != "eprime")
     files = trial_files(sources, data, findings)
     table = read_columns(
-        files, data, lambda header: assign_roles(list(header), data.columns, task, optional), findings
+        files, data, lambda header: assign_roles(list(header), data.columns, wanted, optional), findings
     )
     from_files = "subject" not in table
     table = add_origins(keep_rows(table, data, findings), data, findings).fillna("")

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from trialwise.config import parse_config
+from trialwise.core.columns import members, trials_of
+from trialwise.core.model import Model
+from trialwise.report.analysed import Analysed
 from trialwise.storage import read_table
-from trialwise.tasks.columns import members
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
 
@@ -16,10 +17,9 @@ SAMPLES = {"all": "whole sample", "top": "top sample", "random": "random sample"
 
 
 class Results:
-    def __init__(self, name: str, record: dict[str, Any], paths: dict[str, Path]) -> None:
+    def __init__(self, name: str, study: Analysed, record: dict[str, Any], paths: dict[str, Path]) -> None:
         self.name, self.record, self.paths = name, record, paths
-        self.config = parse_config(record["config"])
-        self.study = self.config.studies[name]
+        self.study, self.task = study, study.task
         self.simulated = self.study.data.format == "simulated"
         self.sample = self.study.hierarchical.samples[0]
         self.tables: dict[str, pd.DataFrame] = {}
@@ -39,6 +39,15 @@ class Results:
     @cached_property
     def included(self) -> pd.DataFrame:
         return members(self["subjects"])
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Those of the included subjects."""
+        return trials_of(self["trials"], self["subjects"])
+
+    def suited(self, model: Model) -> Model:
+        """With the ranges that it had on these data."""
+        return model.on(self.task.inputs(self.trials[self.trials["scored"]].head(1)).design)
 
     @property
     def selected(self) -> str:

@@ -4,13 +4,11 @@ import re
 
 import pandas as pd
 
-from trialwise.readers.answers import FEEDBACK, answers, feedback, response_times, timed
+from trialwise.readers.answers import FEEDBACK, answers, feedback, is_miss_code, response_times, timed
 from trialwise.readers.audit.doubts import ENOUGH, Audit, as_yaml
 from trialwise.readers.profiles import ANSWER_KEY, rises
 from trialwise.readers.selection import OTHER, others_of
 from trialwise.readers.values import MARKS, label_list, labels, parse_numbers
-
-MISS_CODE = re.compile(r"-\d+|9{2,}")
 
 
 def check_feedback(answered: pd.DataFrame, audit: Audit) -> None:
@@ -62,8 +60,8 @@ def why_no_option(label: str, counts: pd.Series, paid: bool, in_time: bool | Non
         return "is never rewarded"
     if in_time is False:
         return "never has a response time within the others' range"
-    if MISS_CODE.fullmatch(label) and counts[label] < others.min() and not others.index.str.match("-").any():
-        return "is a usual code for no response" if counts[label] < others.min() / 2 else None
+    if is_miss_code(label, counts):
+        return "is a usual code for no response"
     if commoner and not numbered and re.fullmatch(rf"(?:{commoner})(?:\W*(?:{commoner}))+", label):
         return "looks like two key presses"
     if counts.sum() >= 2 * ENOUGH and counts[label] <= max(1, counts.sum() / len(counts) / 20):

@@ -3,28 +3,33 @@
 import pandas as pd
 import seaborn as sns
 
-from trialwise.report.blocks import Blocks, Figure, Table
+from trialwise.core.task import Curve
+from trialwise.report.blocks import Blocks, Figure, Table, number
 from trialwise.report.results import Results
 from trialwise.report.style import GREY, band, coloured, dots, legend, panels, whole_ticks, wrap
 
-X_LABELS = {
-    "accuracy by block": "block of 10 scored trials",
-    "accuracy after a rule switch": "trials since the rule changed",
-}
+BY_BLOCK = {"accuracy by block": Curve("block of 10 scored trials")}
 MOST_MODELS = 8
 
 
 def trace_figure(trace: pd.DataFrame, name: str, caption: str, simulated: bool = False) -> Figure:
     figure, (choices, values, errors) = panels(3, columns=1, height=1.3, sharex=True)
-    for reward, marker, label in [(1, "o", "rewarded"), (0, "x", "not rewarded")]:
-        own = trace[trace["reward"] == reward]
+    rewards = trace["reward"]
+    good = rewards > (0 if rewards.isin([0, 1]).all() else rewards.median())
+    for better, marker, label in [(True, "o", "better outcome"), (False, "x", "worse outcome")]:
+        own = trace[good == better]
         choices.plot(own["trial"], own["choice"], marker, color="black", ms=3, mew=0.7, label=label)
     choices.set(ylabel="choice", yticks=sorted(trace["choice"].unique()))
-    for column, colour in coloured(trace.filter(regex="^value_")):
-        values.plot(trace["trial"], trace[column], color=colour, label=column.removeprefix("value_"))
-    values.set(ylabel="value")
-    errors.vlines(trace["trial"], 0, trace["prediction_error"], color=GREY)
-    errors.set(xlabel="trial", ylabel="prediction error")
+    trace = trace.dropna(axis=1, how="all")
+    shown = "value" if trace.columns.str.startswith("value_").any() else "probability"
+    for column, colour in coloured(trace.filter(regex=f"^{shown}_")):
+        values.plot(trace["trial"], trace[column], color=colour, label=column.removeprefix(f"{shown}_"))
+    values.set(ylabel=shown)
+    last = "prediction_error" if "prediction_error" in trace else "probability"
+    errors.vlines(trace["trial"], 0, trace[last], color=GREY)
+    errors.set(
+        xlabel="trial", ylabel=last.replace("probability", "probability\nof the choice").replace("_", " ")
+    )
     for axis in (choices, values):
         axis.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return Figure(name, figure, caption, not simulated, simulated)
@@ -63,14 +68,18 @@ def free_play(results: Results) -> Blocks:
     table = results.marked(
         table[table["model"].isin((results.study.plain_fits or results.featured)[:MOST_MODELS])]
     )
-    curves = list(table[table["statistic"].isin(X_LABELS)].groupby("statistic"))
-    figure, axes = panels(len(curves), height=2.8)
+    labels = BY_BLOCK | dict(results.task.curves)
+    curves = list(table[table["statistic"].isin(list(labels))].groupby("statistic"))
+    figure, axes = panels(len(curves), columns=2, height=2.8)
     for axis, (statistic, own) in zip(axes, curves, strict=True):
         for (model, rows), colour in coloured(own.groupby("model", sort=False)):
             band(axis, rows["x"], rows["mean"], rows["q05"], rows["q95"], color=colour, label=model)
         axis.plot(rows["x"], rows["observed"], "ko", ms=4, label="subjects")
-        axis.set(xlabel=X_LABELS[statistic], ylabel="accuracy")
+        curve = labels[statistic]
+        axis.set(xlabel=curve.x, ylabel=curve.y)
         whole_ticks(axis)
+        if curve.ticks:
+            axis.set_xticks(range(1, len(curve.ticks) + 1), [wrap(tick, 12) for tick in curve.ticks])
     legend(figure, axes[0])
     yield Figure(
         "free_play",
@@ -78,10 +87,10 @@ def free_play(results: Results) -> Blocks:
         "Agents from the posterior play the task alone, on the subjects' trials. Bands hold 90% of the"
         " simulated cohorts.",
     )
-    rates = table[~table["statistic"].isin(X_LABELS)]
+    rates = table[~table["statistic"].isin(list(labels))].dropna(subset="mean")
     text = [f"{row.mean:.3f} ({row.q05:.3f} to {row.q95:.3f})" for row in rates.itertuples()]
     wide = rates.assign(text=text).pivot_table("text", "model", "statistic", aggfunc="first", sort=False)
-    wide.loc["the subjects"] = rates.groupby("statistic")["observed"].first().map("{:.3f}".format)
+    wide.loc["the subjects"] = rates.groupby("statistic")["observed"].first().dropna().map("{:.3f}".format)
     yield Table(
         wide.reset_index(),
         "Rates in simulated free play, with 90% ranges, and the subjects' own.",
@@ -98,7 +107,7 @@ def separate_fit(results: Results) -> Blocks:
     )
     figure, (axis,) = panels(1, height=2.8)
     for (group, own), colour in coloured(people.groupby("group")):
-        label = f"{group}, r = {own['accuracy'].corr(own['likelihood_per_trial']):.2f}"
+        label = f"{group}, r = {number(own['accuracy'].corr(own['likelihood_per_trial']), '.2f')}"
         dots(axis, own["accuracy"], own["likelihood_per_trial"], color=colour, label=label)
         if own["accuracy"].nunique() > 2:
             sns.regplot(
@@ -119,7 +128,10 @@ def separate_fit(results: Results) -> Blocks:
     yield Figure(
         "predicted_accuracy",
         figure,
-        f"Observed accuracy, and what {results.selected} expects one step ahead.",
+        "Observed accuracy"
+        + f", and what {results.selected} expects one step ahead"
+        * (len(results.rows("predicted_accuracy", source="predicted")) > 0)
+        + ".",
     )
 
 

@@ -27,7 +27,8 @@ def population(results: Results, model: str, names: list[str]) -> Figure:
 
 
 def joint(results: Results, model: str, names: list[str]) -> Figure:
-    first, last = names[0], "beta" if "beta" in names[1:] else names[-1]
+    traded = [second for _, second in results.study.fits[model].model.learner.products if second in names[1:]]
+    first, last = names[0], [*traded, names[-1]][0]
     pairs = [
         (("mu", first), ("mu", last)),
         (("mu", first), ("sigma", first)),
@@ -51,7 +52,7 @@ def joint(results: Results, model: str, names: list[str]) -> Figure:
 def subjects(results: Results, model: str, sample: str, names: list[str]) -> Figure:
     table, ranges = (
         results.rows("subject_parameters", model=model, sample=sample),
-        results.study.fits[model].model.ranges,
+        results.suited(results.study.fits[model].model).ranges,
     )
     order = np.argsort(table[table["parameter"] == names[0]]["mean"].to_numpy())
     figure, axes = panels(len(names), columns=4 if len(names) > 3 else 3, height=2.3, sharey=True)

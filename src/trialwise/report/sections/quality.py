@@ -3,14 +3,14 @@
 import pandas as pd
 import seaborn as sns
 
+from trialwise.core.columns import EVERYONE, members
 from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import SAMPLES, Results
 from trialwise.report.style import COLOURS, GREY, coloured, legend, panels
-from trialwise.tasks.columns import EVERYONE, accuracy_column, members
 
 
 def accuracy(results: Results) -> Figure:
-    values = results["subjects"][accuracy_column(results["subjects"])].dropna()
+    values = results["subjects"][results.task.accuracy_column].dropna()
     figure, (box, histogram) = panels(2, columns=1, height=1.3, sharex=True, height_ratios=[1, 4])
     sns.boxplot(x=values, ax=box, color=COLOURS[0], fill=False, fliersize=2)
     sns.histplot(x=values, ax=histogram, bins=30)
@@ -46,15 +46,14 @@ def sample_demographics(results: Results) -> Blocks:
             sns.ecdfplot(x=members(results["subjects"], sample)[name], ax=axis, color=colour, label=sample)
         axis.set(ylabel="cumulative share")
     legend(figure, axes[0])
-    yield Figure("demographics", figure, "Who is in each sample.")
+    yield Figure("demographics", figure, "Who is in each sample.", True)
 
 
 def blocks(results: Results) -> Blocks:
     subjects, found = results["subjects"], results["data_quality"]
     trials, misses, scored = subjects[["trials", "misses", "scored_trials"]].sum()
-    unmatched = (
-        f", and {trials - misses - scored:,} choices match no rule" if results.study.task == "wcst" else ""
-    )
+    unscored = results.task.unscored
+    unmatched = f", and {trials - misses - scored:,} choices {unscored}" * bool(unscored)
     yield Text(
         f"Before exclusions there are {trials:,} trials, of which {misses:,} were missed{unmatched}. Such"
         " trials enter no likelihood."
@@ -81,7 +80,8 @@ def blocks(results: Results) -> Blocks:
         .astype(str)
         .where(
             table["mean"].isna(),
-            table["mean"].round(1).astype(str) + " (sd " + table["sd"].round(1).astype(str) + ")",
+            table["mean"].round(1).astype(str)
+            + (" (sd " + table["sd"].round(1).astype(str) + ")").fillna(""),
         )
     )
     wide = pd.DataFrame(
