@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from trialwise.core import payouts
 from trialwise.core.columns import runs_of
 from trialwise.core.proposal import Proposal
 from trialwise.core.task import Curve, Task, World
@@ -15,7 +16,7 @@ from trialwise.readers.findings import Findings
 from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files
 from trialwise.settings import Probability, Settings
-from trialwise.tasks.bandit import decoding, payouts, recognition
+from trialwise.tasks.bandit import decoding, recognition
 
 AROUND_REVERSAL = range(-5, 15)
 
@@ -48,7 +49,7 @@ class Bandit(Task):
     )
     world = Arms
     design_section = BanditDesign
-    usual_models = ("single_rate", "dual_rate")
+    usual_models = ("single_rate", "dual_rate", "dual_sticky", "double_update")
     optional_roles = ("context", "loss", "other_reward", "best", "payoffs")
     curves: ClassVar = {"accuracy around a reversal": Curve("trials since the best arm changed")}
 
