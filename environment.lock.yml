@@ -66,7 +66,6 @@ dependencies:
   - attrs==26.2.0
   - black==26.12.0
   - certifi==2026.10.19.post1
-  - chardet==7.9.0
   - charset-normalizer==3.5.3
   - click==8.5.1
   - cloudpickle==3.1.3

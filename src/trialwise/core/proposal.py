@@ -47,8 +47,5 @@ def needed_columns(judge: Judge, needs: list[list[str]], own: Mapping[str, Guess
 def by_own_roles(columns: dict[str, Guess]) -> Proposal:
     """A table is a task's if it has a column that few other tasks have."""
     own = [role for role, found in columns.items() if found and role not in CLUES]
-    if not all(columns.values()):
-        match = Match.NONE
-    else:
-        match = Match.CERTAIN if own else Match.POSSIBLE
+    match = (Match.CERTAIN if own else Match.POSSIBLE) if all(columns.values()) else Match.NONE
     return Proposal(match, columns, f"the table has a column for {', '.join(own or columns)}")

@@ -5,24 +5,24 @@ import io
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-import chardet
+import charset_normalizer
 
 from trialwise import limits
 from trialwise.errors import InputError
 from trialwise.readers.headers import HEADER_WITHIN, find_header
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 csv.field_size_limit(limits.BYTES)  # browsers log whole images and mouse tracks in a cell
 
 
 def decode(content: bytes, encoding: str | None) -> str:
-    found = (
-        encoding or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=limits.BYTES)["encoding"]
-    )
-    try:
-        return content.decode(str(found)).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InputError("is not text in a known encoding. Save it as UTF-8, or set `encoding`.") from error
+    # The whole file must be valid, but only its start need look like prose: a column of € signs does not.
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=16, threshold=1, cp_isolation=[encoding] if encoding else ENCODINGS
+    ).best()
+    if match is None:
+        raise InputError("is not text in a known encoding. Save it as UTF-8, or set `encoding`.")
+    return str(match)
 
 
 def split(text: str, separator: str) -> Iterator[list[str]]:

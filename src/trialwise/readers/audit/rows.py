@@ -8,6 +8,7 @@ from trialwise.readers.answers import answers, has_feedback
 from trialwise.readers.audit.doubts import ENOUGH, Audit, as_yaml
 from trialwise.readers.profiles import PRACTICE, counters, sequence_numbers
 from trialwise.readers.selection import others_of
+from trialwise.readers.settings import Doubt
 from trialwise.readers.values import labels, parse_numbers
 
 KIND_OF_ROW = re.compile(
@@ -91,15 +92,15 @@ def selection(table: pd.DataFrame, name: str, flagged: pd.Series) -> dict[str, l
 
 
 def check_rows(table: pd.DataFrame, audit: Audit) -> None:
-    for kind, found, what in (
-        ("rows_without_trials", screens(table, audit), "never hold a choice with its feedback, so they"),
-        ("practice_rows", practice(table, audit), "are practice, and"),
-    ):
-        if found:
-            name, flagged = found
-            line = as_yaml(audit.data.rows | selection(table, name, flagged))
-            message = f"Rows whose {name} is {{}} {what} would count as trials. Set `rows: {line}`."
-            audit.doubt(kind, table.assign(kind=others_of(table)[name])[flagged], message, "kind")
+    def doubt(kind: Doubt, name: str, flagged: pd.Series, what: str) -> None:
+        line = as_yaml(audit.data.rows | selection(table, name, flagged))
+        message = f"Rows whose {name} is {{}} {what} would count as trials. Set `rows: {line}`."
+        audit.doubt(kind, table.assign(kind=others_of(table)[name])[flagged], message, "kind")
+
+    if found := screens(table, audit):
+        doubt("rows_without_trials", *found, "never hold a choice with its feedback, so they")
+    if found := practice(table, audit):
+        doubt("practice_rows", *found, "are practice, and")
     blank = (answers(table, audit.data) == "") & ~has_feedback(table, audit.data)
     if len(table) >= 2 * ENOUGH and blank.mean() >= 0.5 and not audit.findings.errors:
         message = (
