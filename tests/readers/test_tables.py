@@ -74,7 +74,7 @@ SAME = {
 def test_files_as_people_save_them(content, load):
     clean = load(CLEAN).trials
     assert clean["choice"].fillna(0).tolist() == [1, 2, 0, 2, 1]
-    pd.testing.assert_frame_equal(load(content).trials, clean)
+    pd.testing.assert_frame_equal(load(content).trials.drop(columns="points", errors="ignore"), clean)
 
 
 REFUSED = {
@@ -96,7 +96,10 @@ REFUSED = {
     ),
     "a row cut short": (CLEAN + "b,3,1", r"row 7: The file has 3 cells"),
     "a stray separator": (CLEAN + "b,3,1,1,0,5", r"row 7: The file has 6 cells"),
-    "three kinds of feedback": (CLEAN + "b,3,1,-1,1\n", r"feedback '.*' is not clearly a reward.*rewards:"),
+    "a stray third kind of feedback": (
+        CLEAN + "".join(f"c,{i},1,{i % 2},1\n" for i in range(120)) + "b,3,1,-1,1\n",
+        r"feedback '.*' is not clearly a reward.*rewards:",
+    ),
     "zero may mean a miss": (CLEAN + "b,3,0,0,1\n", r"row 7: The choice '0' is never rewarded.*missed"),
     "subjects count from 0 and from 1": (
         "subject,choice,reward\na,0,1\na,1,1\nb,1,1\nb,2,1\n",

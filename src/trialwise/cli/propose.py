@@ -22,7 +22,7 @@ engine: {engine}  # stan needs CmdStan; nutpie needs no compiler
 {plugins}
 studies:
   study:  # results go to results/study/
-    task: {task}
+    task: {task}{design}
     data:
 {data}
       # participants: {{path: participants.csv, id: subject, columns: [age, group]}}
@@ -110,6 +110,7 @@ def propose(path: str, engine: str, task_name: str | None = None, plugins: Seque
         engine=engine,
         plugins=f"{entry('plugins', list(map(str, plugins)))}\n" * bool(plugins),
         task=task.name + f"  {comment(why)}" * (not task_name),
+        design=f"\n    {entry('design', dict(proposal.design))}" * bool(proposal.design),
         data="\n".join(f"      {line}" for line in lines),
         analyses=task.first_analyses().replace("\n", "\n    "),
     )

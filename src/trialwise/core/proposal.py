@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from trialwise.readers.guesses import CLUES, guess
+import pandas as pd
+
+from trialwise.readers.guesses import CLUES, guess, numeric
 from trialwise.readers.judge import Guess, Judge
 
 
@@ -30,6 +32,31 @@ class Proposal(NamedTuple):
     """What points to the task, as in "the table has ..."."""
     hints: tuple[str, ...] = ()
     """Comments for the config."""
+    design: Mapping[str, object] = {}
+    """Keys of the study's `design` whose defaults do not suit the table."""
+
+
+def feedback_roles(judge: Judge) -> list[str]:
+    """For a task that takes amounts. A column of wins alone is more likely the reward."""
+    return ["gain"] if guess(judge, "gain") and guess(judge, "loss") else ["reward", "gain"]
+
+
+def pays(values: pd.Series, reward: pd.Series) -> bool:
+    """Whether rewards go with these values, as they must with a schedule."""
+    both = pd.concat([values, reward], axis=1).astype(float).dropna()
+    return bool((both.nunique() > 1).all() and both.corr().iloc[0, 1] > 0.1)
+
+
+def payoff_columns(judge: Judge, spellings: list[list[str]], arm: pd.Series, reward: str) -> Guess:
+    """A column for each arm, named in one of these ways. `arm` is each trial's, from 0."""
+    for patterns in spellings:
+        if found := judge.guess_each(patterns, numeric):
+            offered = [
+                judge.numbers(name).reindex(arm.index[arm == i]) for i, name in enumerate(found.candidates[0])
+            ]
+            if pays(pd.concat(offered), judge.numbers(reward)):
+                return found
+    return Guess()
 
 
 def needed_columns(judge: Judge, needs: list[list[str]], own: Mapping[str, Guess] = {}) -> dict[str, Guess]:

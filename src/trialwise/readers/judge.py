@@ -74,6 +74,11 @@ class Judge:
         known.subjects, known.choice = self.text[subject] if subject else self.subjects, choice or self.choice
         return known
 
+    def without_choice(self) -> Self:
+        known = copy(self)
+        known.choice = None
+        return known
+
     def given(self, name: str) -> pd.Series:
         """The column's labels, without the missing ones."""
         values = self.labels[name]

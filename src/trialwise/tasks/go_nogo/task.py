@@ -8,11 +8,13 @@ import pandas as pd
 
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
+from trialwise.core.proposal import Proposal
 from trialwise.core.task import Chart, Curve, Task, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files
-from trialwise.tasks.go_nogo import decoding
+from trialwise.tasks.go_nogo import decoding, recognition
 
 CELLS = ("go to win", "go to avoid", "no-go to win", "no-go to avoid")
 SCORES = tuple(f"accuracy_{cell.replace('-', '').replace(' ', '_')}" for cell in CELLS)
@@ -49,6 +51,9 @@ class GoNoGo(Task):
     @property
     def needs(self) -> list[list[str]]:
         return [["choice"], ["context"], ["reward", "outcome", "gain"]]
+
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge)
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         return decoding.decode(table, data, findings)

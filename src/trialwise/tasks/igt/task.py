@@ -11,15 +11,17 @@ from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.decoding import levels_of
 from trialwise.core.feedback import amounts
+from trialwise.core.proposal import Proposal
 from trialwise.core.responses import answers, numbered
 from trialwise.core.task import Chart, Curve, Task
 from trialwise.core.timeline import Choice, Number
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files, Label
 from trialwise.readers.values import label_list, numbers
 from trialwise.settings import Settings
-from trialwise.tasks.igt import decks
+from trialwise.tasks.igt import decks, recognition
 from trialwise.tasks.igt.decks import DECKS, GOOD, PLANNED
 
 BLOCK = 20
@@ -51,6 +53,9 @@ class Iowa(Task):
     @property
     def needs(self) -> list[list[str]]:
         return [["choice"], ["gain", "reward", "outcome"]]
+
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge, self.stated.unit)
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         if "reward" not in table and "gain" not in table:

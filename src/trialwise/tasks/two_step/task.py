@@ -9,12 +9,14 @@ from pydantic import Field
 
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
+from trialwise.core.proposal import Proposal
 from trialwise.core.task import Chart, Curve, Task, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files
 from trialwise.settings import Settings
-from trialwise.tasks.two_step import decoding
+from trialwise.tasks.two_step import decoding, recognition
 
 AFTER = ("rewarded, common", "rewarded, rare", "unrewarded, common", "unrewarded, rare")
 INDICES = {"model_free_index": [1, 1, -1, -1], "model_based_index": [1, -1, -1, 1]}
@@ -67,6 +69,9 @@ class TwoStep(Task):
     @property
     def needs(self) -> list[list[str]]:
         return [["choice"], ["second_choice"], ["reward", "outcome", "gain"]]
+
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge)
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         trials = decoding.decode(table, data, findings)
