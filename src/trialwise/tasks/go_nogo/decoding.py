@@ -31,9 +31,8 @@ def responses(given: pd.Series, data: Files, findings: Findings) -> list[str]:
     found = levels_of(Choice("choice", 2), given)
     if len(set(held) & set(found)) == 1:
         return sorted(found, key=lambda label: label not in held)
-    level = "warning" if found == ["1", "2"] else "error"
     message = f"It is not evident which of {' and '.join(found)} is no-go. List that one first in `options`."
-    findings.add(level, "unclear responses", message)
+    findings.add("warning" if found == ["1", "2"] else "error", "unclear responses", message)
     return found
 
 

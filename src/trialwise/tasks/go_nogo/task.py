@@ -66,7 +66,7 @@ class GoNoGo(Task):
             worse, rates, scale = (
                 -1.0 * (trials["valence"] == "avoid"),
                 [1 - RELIABILITY, RELIABILITY],
-                (-1, 2),
+                (-1.0, 2.0),
             )
             better = worse + 1
         else:

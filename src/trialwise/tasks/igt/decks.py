@@ -27,7 +27,7 @@ def schemes(trials: pd.DataFrame) -> pd.Series:
     known: list[set[int]] = []
     found = {}
     for sequence, own in sorted(dealt.items(), key=lambda item: -len(set(item[1]))):
-        shares = [np.mean([card in scheme for card in own]) for scheme in known]
+        shares = [float(np.mean([card in scheme for card in own])) for scheme in known]
         if max(shares, default=0) < FAMILIAR and len(known) < MOST_SCHEMES:
             known.append(set())
             shares.append(1)
