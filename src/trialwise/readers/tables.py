@@ -132,11 +132,16 @@ def keep_rows(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFr
     for i, (name, wanted) in enumerate(data.rows.items()):
         values = table.pop(f"filter{i}")
         kept = among(values, wanted)
-        findings.rows("note", "rows not selected", table[~kept], f"Left out by `rows`, for their {name}.")
+        findings.rows(
+            "note",
+            "rows not selected",
+            table[~kept],
+            f"Left out, since `rows` does not list this value of {name}.",
+        )
         if "subject" in table:
             gone = table[~kept & ~table["subject"].isin([*table["subject"][kept].unique(), ""])]
             for row in gone.drop_duplicates("subject")[["subject", "file", "row"]].itertuples(index=False):
-                message = f"`rows` leaves no trial of '{row.subject}', for their {name}."
+                message = f"`rows` leaves no trial of '{row.subject}', given the column {name}."
                 findings.add("warning", "subject not selected", message, row.file, row.row)
         if not kept.any():
             held = ", ".join(values.unique()[:10])

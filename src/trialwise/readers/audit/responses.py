@@ -51,11 +51,27 @@ def check_responses(table: pd.DataFrame, audit: Audit) -> None:
         check_copies(answered, choices[answered.index], audit)
 
 
+def is_numbered(counts: pd.Series) -> bool:
+    return {*counts.index} == {str(number) for number in range(1, len(counts) + 1)}
+
+
+def may_be_poor_option(chosen: pd.Series, paid: pd.Series, counts: pd.Series) -> bool:
+    """For a number that never pays, where no response times tell whether it is an answer.
+
+    A code for a miss is mostly a third number after two options, or a fifth after four. People turn to an
+    option after losing with another, but they miss trials whatever came before.
+    """
+    if chosen.sum() < 2 * ENOUGH or not is_numbered(counts):
+        return False
+    after = chosen.shift(-1, fill_value=False)
+    return len(counts) % 2 == 0 or after[~chosen & ~paid].mean() > 5 * after[paid].mean()
+
+
 def why_no_option(label: str, counts: pd.Series, paid: bool, in_time: bool | None) -> str | None:
     """`counts` has each label's trials, and `in_time` is None where the study has no response times."""
     others = counts.drop(label)
     commoner = "|".join(map(re.escape, others.index[others > counts[label]]))
-    numbered = {*counts.index} == {str(number) for number in range(1, len(counts) + 1)}
+    numbered = is_numbered(counts)
     if not paid and not (in_time and numbered):
         return "is never rewarded"
     if in_time is False:
@@ -82,7 +98,10 @@ def check_options(table: pd.DataFrame, paid: pd.Series, audit: Audit) -> None:
                 f"The choice {{}} {why}. If it marks a miss, set `missed: {missed}`; if it is an option, set "
                 f"`options: {options}`."
             )
-            audit.findings.rows("error", "unclear options", table[chosen].head(1), message, "choice")
+            mild = in_time is None and may_be_poor_option(chosen, paid, counts)
+            audit.findings.rows(
+                "warning" if mild else "error", "unclear options", table[chosen].head(1), message, "choice"
+            )
     marks = labels(table["choice"], MARKS)
     for mark in {*marks.unique()} & (MARKS - {"na", *counts.index, *label_list(audit.data.missed)}):
         if paid[marks == mark].any():
