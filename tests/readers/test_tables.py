@@ -70,9 +70,13 @@ SAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean():
+    return trialwise.load(FRAME, "bandit").trials
+
+
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
-def test_files_as_people_save_them(content, load):
-    clean = load(CLEAN).trials
+def test_files_as_people_save_them(content, clean, load):
     assert clean["choice"].fillna(0).tolist() == [1, 2, 0, 2, 1]
     pd.testing.assert_frame_equal(load(content).trials.drop(columns="points", errors="ignore"), clean)
 

@@ -50,7 +50,7 @@ def column_entry(role: str, found: Guess) -> str:
         return entry(role, found.candidates[0], found.evidence)
     if found:
         return entry(role, f"{UNDECIDED}: {' or '.join(map(str, found.candidates))}", found.evidence)
-    return entry(role, UNDECIDED, "no column fits by both its name and its values")
+    return entry(role, f"{UNDECIDED}: {found.evidence or 'no column fits by its name and its values'}")
 
 
 def column_lines(task: Task, proposal: Proposal, judge: Judge, format: str) -> Iterator[str]:
@@ -64,7 +64,6 @@ def column_lines(task: Task, proposal: Proposal, judge: Judge, format: str) -> I
     yield from (f"  {column_entry(role, found)}" for role, found in columns.items())
     if block := block_of(judge):
         yield f"  # {entry('restart', block, 'only if the options are new in each block')}"
-    yield from (f"  {comment(hint)}" for hint in proposal.hints)
     used = {name for found in columns.values() for names in found.candidates for name in listed(names)}
     if spare := [name for name in judge.text if name not in used]:
         yield "  # The other columns hold:"

@@ -25,11 +25,14 @@ def levels_of(field: Category, given: pd.Series, stated: list[str] | None = None
         if len(found) > (most := limits.ARMS if isinstance(field, Choice) else limits.LEVELS):
             raise InputError(f"`columns.{field.name}` holds {len(found)} labels, and the limit is {most}.")
         return found
-    if len(found) < field.levels and set(found) <= set(counted := [str(i + 1) for i in range(field.levels)]):
+    counted = [str(i + 1) for i in range(field.levels)]
+    if len(found) < field.levels and set(found) <= set(counted):
         return counted
     shares = given[given != ""].value_counts(normalize=True)[: field.levels]
     if len(found) > field.levels and not stated and shares.sum() > 0.9:
         return distinct(shares.index.to_series())  # the rarer labels are then reported with their rows
+    if len(found) == field.levels + 1 and not stated:
+        return counted if set(counted) < set(found) else found[:-1]
     if len(found) != field.levels:
         raise InputError(
             f"`columns.{field.name}` should hold {field.levels} labels, but holds {', '.join(found[:8])}."

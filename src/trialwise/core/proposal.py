@@ -30,8 +30,6 @@ class Proposal(NamedTuple):
     """By role. The user is asked to fill in a guess that is empty."""
     reason: str = ""
     """What points to the task, as in "the table has ..."."""
-    hints: tuple[str, ...] = ()
-    """Comments for the config."""
     design: Mapping[str, object] = {}
     """Keys of the study's `design` whose defaults do not suit the table."""
 

@@ -63,7 +63,10 @@ class Raw(NamedTuple):
 
 
 class Task(metaclass=Pluggable):
-    """A subclass needs a `name`, a `timeline` and a `world`. All else has a default."""
+    """An experiment: its columns, its trials and its scores.
+
+    A subclass needs a `name`, a `timeline` and a `world`. All else has a default.
+    """
 
     name: ClassVar[str]
     """What a config and a learner call it."""
@@ -79,7 +82,7 @@ class Task(metaclass=Pluggable):
     optional_roles: ClassVar[tuple[str, ...]] = ()
     """Keys of `columns` that it reads if the config gives them."""
     usual_columns: ClassVar[Mapping[str, list]] = {}
-    """Further names, in lower case, under which a role in `needs` is found unaided."""
+    """Further names, in lower case, under which a role is found unaided."""
     formats: ClassVar[tuple[str, ...]] = ("table", "eprime")
     """The values of `data.format` that `read` accepts."""
     accuracy_column: ClassVar[str] = "accuracy"

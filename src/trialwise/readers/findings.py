@@ -51,7 +51,12 @@ class Findings(list[Finding]):
         counts, first = rows["file"].value_counts(), rows.drop_duplicates("file")
         for file, row, value in zip(first["file"], first["row"], first[shown or "row"], strict=True):
             self.add(
-                level, kind, message.replace("{}", f"'{str(value)[:60]}'"), file, int(row), int(counts[file])
+                level,
+                kind,
+                message.replace("{}", f"'{str(value)[:60]}'", 1),
+                file,
+                int(row),
+                int(counts[file]),
             )
 
     def by_cause(self) -> list[str]:

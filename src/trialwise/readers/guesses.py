@@ -66,6 +66,11 @@ def numeric(judge: Judge, name: str) -> bool:
     return bool(judge.numbers(name).notna().mean() > 0.5)
 
 
+def fits_gain(judge: Judge, name: str) -> bool:
+    """A column that goes below zero has the losses in it already."""
+    return numeric(judge, name) and judge.numbers(name).min() >= 0
+
+
 CHOICE_NAMES = [
     "choices?|chosen|deck",
     r"responses?|resp|answer|action|button_pressed|key_?press(ed)?|.*\.(keys|resp|clicked_name)",
@@ -82,7 +87,7 @@ CLUES = {
     "reward": Clue(
         [
             "rewards?|rewarded|rew",
-            "feedback|outcome|win|won|points|payoff",
+            "feedback|outcome|win|won|points|payoff|net(_?(gain|amount|win))?",
             ".*(reward|feedback|outcome|points|payoff).*",
             r"@\.(corr|acc)",
             r"acc|accuracy|corr?|correct|.*\.(corr|acc)",
@@ -90,8 +95,8 @@ CLUES = {
         ],
         fits_reward,
     ),
-    "gain": Clue(["gains?|wins?"], numeric),
-    "loss": Clue(["loss(es)?"], numeric),
+    "gain": Clue(["gains?|wins?", "won|rewards?|(gain|win|reward)_?amount|amount_?won"], fits_gain),
+    "loss": Clue(["loss(es)?", "lose|lost|penalty|punishment|loss_?amount|amount_?lost"], numeric),
     "outcome": Clue(["outcome", f".*({ANSWER_KEY.pattern}).*"], fits_outcome),
     "context": Clue(
         ["context|pair|cue|type|stim(ulus)?(_?(pair|type|id|seq))?", "trial_?type|condition|.*pair.*"],

@@ -26,6 +26,7 @@ class Guess(NamedTuple):
     candidates: tuple[str | list[str], ...] = ()
     """The columns that fit best. Between several, the user must choose."""
     evidence: str = ""
+    """What they hold, or what it means that there is none."""
 
     def __bool__(self) -> bool:
         return bool(self.candidates)
@@ -74,9 +75,11 @@ class Judge:
         known.subjects, known.choice = self.text[subject] if subject else self.subjects, choice or self.choice
         return known
 
-    def without_choice(self) -> Self:
+    def among(self, rows: pd.Index) -> Self:
+        """For a task in which these rows are trials, with or without a choice."""
         known = copy(self)
-        known.choice = None
+        known.files, known.subjects, known.choice = self.files[rows], self.subjects[rows], None
+        known.text, known.labels = self.text.loc[rows], self.labels.loc[rows]
         return known
 
     def given(self, name: str) -> pd.Series:

@@ -23,11 +23,12 @@ CLOCK = re.compile(
     r"time|onset|offset|start|stop|date|duration|elapsed|latency|seed|(?<![a-z])rt(?![a-z])", re.IGNORECASE
 )
 PRACTICE = re.compile(
-    r"(?<![a-z])prac(?!tical)|practi[cs]e|tutorial|warm.?up|(?<![a-z])demo(?![a-z])|(ü|ue)bung|oefen",
+    r"(?<![a-z])prac(?!tical)|practi[cs]e|tutorial|warm.?up|familiari|(?<![a-z])demo(?![a-z])|(ü|ue)bung|oefen",
     re.IGNORECASE,
 )
 ANSWER_KEY = re.compile(
-    r"cresp|(corr(ect)?|expected|right|optimal|best|target)[\W_]*(ans|resp|key|choice|button|card|action)",
+    r"cresp|(corr(ect)?|expected|right|optimal|best|target)[\W_]*(ans|resp|key|choice|button|card|action)|"
+    r"corr(ect)?[\W_]*(side|option|arm|deck)",
     re.IGNORECASE,
 )
 

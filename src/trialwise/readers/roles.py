@@ -70,6 +70,7 @@ def assign_roles(header: list[str], columns: Columns, wanted: Wanted, optional: 
             )
         roles.setdefault(role, usual.get(role))
     optional = optional + ["loss"] * ("gain" in roles)  # gains alone would hide every loss
+    optional += [role for role in wanted.usual if not any(role in needed for needed in wanted.needs)]
     roles |= {role: usual[role] for role in optional if role in usual and role not in roles}
     return {
         role if isinstance(names, str) and role != "trial" else f"{role}{i}": name

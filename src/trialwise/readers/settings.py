@@ -73,8 +73,8 @@ class Columns(Settings):
     @classmethod
     def check_decided(cls, given: Any) -> Any:
         named = given.items() if isinstance(given, dict) else []
-        if undecided := [f"`{role}` is '{name}'" for role, name in named if str(name).startswith(UNDECIDED)]:
-            raise ValueError(f"{', and '.join(undecided)}. Write the name of the right column there")
+        if undecided := [f"`{role}` ({name})" for role, name in named if str(name).startswith(UNDECIDED)]:
+            raise ValueError(f"Write the name of the right column for {' and '.join(undecided)}")
         return given
 
 

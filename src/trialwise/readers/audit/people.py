@@ -22,7 +22,8 @@ def holds_ids(name: str, column: pd.Series, table: pd.DataFrame, from_files: boo
     """By its name, or by values that each fill one stretch of one file."""
     if PERSON.fullmatch(name):
         return from_files or column.nunique() * 2 <= len(column)
-    if not from_files or BLOCK.search(name) or CLOCK.search(name) or (column == "").any():
+    block = BLOCK.search(name) and not name.lower().endswith("id")  # online, a `run_id` is a person's
+    if not from_files or block or CLOCK.search(name) or (column == "").any():
         return False
     stretches = (column != column.shift()) | (table["file"] != table["file"].shift())
     once = stretches.sum() == column.nunique() and column.value_counts().median() >= SHORTEST_RUN

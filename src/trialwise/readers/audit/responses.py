@@ -80,7 +80,7 @@ def why_no_option(label: str, counts: pd.Series, paid: bool, in_time: bool | Non
         return "is a usual code for no response"
     if commoner and not numbered and re.fullmatch(rf"(?:{commoner})(?:\W*(?:{commoner}))+", label):
         return "looks like two key presses"
-    if counts.sum() >= 2 * ENOUGH and counts[label] <= max(1, counts.sum() / len(counts) / 20):
+    if counts.sum() >= 2 * ENOUGH and counts[label] <= max(1 if numbered else 2, counts.mean() / 20):
         return f"is on only {counts[label]} of {counts.sum()} trials"
     return None
 

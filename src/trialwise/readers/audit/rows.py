@@ -18,7 +18,7 @@ KIND_OF_ROW = re.compile(
 )
 TOO_SLOW = re.compile(r"miss|time.?(d.?out|out|limit)|slow|late$|omi[st]|no.?(resp|answer|choice|go)")
 NO = {"", "0", "false", "no", "n", "f"}
-FEW = 30
+FEW, BRIEF = 30, 0.2
 
 
 def drop_rows_outside_the_loop(table: pd.DataFrame, audit: Audit) -> pd.DataFrame:
@@ -74,7 +74,11 @@ def practice(table: pd.DataFrame, audit: Audit) -> tuple[str, pd.Series] | None:
         if name in audit.data.rows or (not PRACTICE.search(name) and column.nunique() > FEW):
             continue
         given = labels(column)
-        flagged = given.isin([label for label in given.unique() if PRACTICE.search(label)])
+        # Training is practice only if it is brief. In some tasks it is the learning phase itself.
+        shares = given.value_counts(normalize=True).items()
+        flagged = given.isin(
+            [x for x, share in shares if PRACTICE.search(x) or ("train" in x and share < BRIEF)]
+        )
         if PRACTICE.search(name) and not flagged.any():
             flagged = ~given.isin(NO) if given[given != ""].nunique() <= 2 else given != ""
             # A score from the practice stays on every row after it.
@@ -101,6 +105,14 @@ def check_rows(table: pd.DataFrame, audit: Audit) -> None:
         doubt("rows_without_trials", *found, "never hold a choice with its feedback, so they")
     if found := practice(table, audit):
         doubt("practice_rows", *found, "are practice, and")
+    firsts = table.drop_duplicates("file")
+    named = firsts["file"].map(lambda file: bool(PRACTICE.search(file)))
+    if not named.all():
+        message = (
+            "The file is named like practice, and would count as trials. Leave it out of `path`, or "
+            "list it in `exclude_files`."
+        )
+        audit.doubt("practice_rows", firsts[named], message)
     blank = (answers(table, audit.data) == "") & ~has_feedback(table, audit.data)
     if len(table) >= 2 * ENOUGH and blank.mean() >= 0.5 and not audit.findings.errors:
         message = (

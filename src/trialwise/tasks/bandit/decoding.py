@@ -29,7 +29,8 @@ def question_arms(
 ) -> None:
     """Refuse labels that may not be arms at all, since a false arm changes every probability."""
     known = len(findings.errors)
-    check_options(table, (trials["reward"] > 0).fillna(False), Audit(data, findings))
+    gained = trials["points" if "points" in trials and trials["points"].max() > 0 else "reward"] > 0
+    check_options(table, gained.fillna(False), Audit(data, findings))
     if len(arms) < 3 or len(findings.errors) > known:
         return
     if unused := [arm for arm in arms if arm not in trials["choice_label"].unique()]:
@@ -97,11 +98,11 @@ def decode(table: pd.DataFrame, data: Files, payoffs: list[float] | None, findin
     trials = pd.DataFrame(
         {"choice": choice, "choice_label": given.where(choice.notna()), "reward": paid.reward}
     )
-    if not data.options:
-        question_arms(table, trials, arms, data, findings)
     trials = trials.assign(scored=choice.notna(), options=len(arms))
     if paid.points is not None:
         trials["points"] = paid.points
+    if not data.options:
+        question_arms(table, trials, arms, data, findings)
     if paid.graded:
         trials["graded"] = True
     if "context" in table:

@@ -2,7 +2,7 @@
 
 from trialwise.core.proposal import Match, Proposal, needed_columns
 from trialwise.readers.guesses import guess
-from trialwise.readers.judge import Clue, Judge
+from trialwise.readers.judge import Clue, Guess, Judge
 from trialwise.tasks.cards.features import STANDARD
 
 USUAL: dict[str, list] = {
@@ -15,7 +15,8 @@ USUAL: dict[str, list] = {
 }
 DIMENSIONS = ["(colou?r)", "(shape|form)", "(number|num|count|quantity)"]
 NO_CARDS = (
-    "If the files do not say which card was shown, remove `keys`, and list the cards under `design.deck`."
+    "no column says which card was shown, and the models need that. If the files have none, remove this line,"
+    " and list the cards under `design.deck`"
 )
 
 
@@ -60,7 +61,8 @@ def propose(judge: Judge, needs: list[list[str]]) -> Proposal:
     columns = needed_columns(judge, needs, own)
     if any(own.values()):
         return Proposal(Match.CERTAIN, columns, "the table gives each card's colour, shape and number")
+    columns["keys"] = Guess(evidence=NO_CARDS)
     if judge.named(".*(rule|categor|dimension).*", fits_rule):
-        return Proposal(Match.LIKELY, columns, "the rules are colour, shape and number", (NO_CARDS,))
+        return Proposal(Match.LIKELY, columns, "the rules are colour, shape and number")
     reason = "people are mostly right with four keys, yet seldom repeat a key"
-    return Proposal(Match.LIKELY if leave_what_won(judge) else Match.NONE, columns, reason, (NO_CARDS,))
+    return Proposal(Match.LIKELY if leave_what_won(judge) else Match.NONE, columns, reason)

@@ -3,17 +3,23 @@
 import re
 
 from trialwise.core.proposal import Match, Proposal, feedback_roles, needed_columns
+from trialwise.readers import roles
 from trialwise.readers.guesses import CHOICE_NAMES, CLUES, guess
 from trialwise.readers.judge import Clue, Judge
 from trialwise.readers.profiles import ANSWER_KEY
 from trialwise.tasks.go_nogo.decoding import NO_GO
 
+USUAL: dict[str, list] = {
+    "choice": ["keypressed", *roles.USUAL["choice"]],
+    "context": ["context", "cue", "stimulus"],
+}
 OFTEN = 0.15
 """More trials than this without a response are no mere misses."""
 
 
 def says_no_go(judge: Judge, name: str) -> bool:
-    return any(re.search(r"no[ _-]?go", label) for label in judge.labels[name].unique())
+    shares = judge.labels[name].value_counts(normalize=True)
+    return bool(shares.filter(regex=r"no[ _-]?go").sum() > OFTEN)
 
 
 def fits_response(judge: Judge, name: str) -> bool:
@@ -45,14 +51,16 @@ def right_response(judge: Judge, choice: str, context: str) -> Clue:
 
 
 def propose(judge: Judge) -> Proposal:
-    judge = judge.without_choice()  # a trial may have none
+    judge = judge.among(judge.labels.index)
+    if reward := guess(judge, "reward").first:
+        judge = judge.among(judge.given(reward).index)
     choice = judge.guess(Clue([*CHOICE_NAMES[:2], "go|went|responded", *CHOICE_NAMES[2:]], fits_response))
     names = [r"stim(ulus)?(_?id)?|cue|image|fractal", *CLUES["context"].names]
     own = {"choice": choice, "context": judge.guess(CLUES["context"]._replace(names=names))}
     columns = needed_columns(judge, [["choice"], ["context"], feedback_roles(judge)], own)
     if not choice.first:
         return Proposal(Match.NONE, columns)
-    context, reward = own["context"].first, (columns.get("reward") or columns.get("gain") or choice).first
+    context = own["context"].first
     if context and (best := judge.guess(right_response(judge, choice.first, context))):
         columns["best"] = best
     pressed = judge.knowing(choice=choice.first)
@@ -60,7 +68,7 @@ def propose(judge: Judge) -> Proposal:
     binary = pressed.options() in (["0", "1"], ["false", "true"])
     signs = {
         "the table speaks of go and no-go": judge.named(".*", says_no_go),
-        "there is one key, and it is often not pressed": held,
+        "there is one key, and it is often not pressed": held and context,
         "the response is yes or no, and each stimulus either wins or loses": (
             binary and context and reward and split_by_valence(judge, context, reward)
         ),

@@ -44,6 +44,7 @@ class GoNoGo(Task):
     world = Outcomes
     usual_models = ("instrumental", "biased", "pavlovian", "pavlovian_dual")
     optional_roles = ("loss", "best")
+    usual_columns = recognition.USUAL
     derived_scores = "accuracy.*|go_rate|pavlovian_bias"
     measure_names = (*SCORES, "go_rate", "pavlovian_bias")
     curves: ClassVar = {"accuracy by kind of stimulus": Curve("", "accuracy", CELLS)}

@@ -1,9 +1,15 @@
 """A table is of the two-step task if it has a choice for each of two stages."""
 
 from trialwise.core.proposal import Match, Proposal, feedback_roles, needed_columns, payoff_columns
+from trialwise.readers import roles
 from trialwise.readers.guesses import fits_choice
 from trialwise.readers.judge import Clue, Guess, Judge
 
+USUAL: dict[str, list] = {
+    "choice": ["choice1", "choice_1", "level1_choice", "first_choice", *roles.USUAL["choice"]],
+    "state": ["state2", "state_2", "state"],
+    "second_choice": ["second_choice", "choice2", "choice_2", "level2_choice"],
+}
 ACT = r"(choice|chosen|resp(onse)?|action|key|a|ch)"
 STAGE = r"(level|stage|step|state|s)"
 STATE = Clue(

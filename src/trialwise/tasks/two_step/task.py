@@ -62,6 +62,7 @@ class TwoStep(Task):
     design_section = TwoStepDesign
     usual_models = ("hybrid", "model_free", "model_based")
     optional_roles = ("state", "payoffs", "loss")
+    usual_columns = recognition.USUAL
     derived_scores = "accuracy|model_(free|based)_index"
     measure_names = ("switch_rate", *INDICES)
     curves: ClassVar = {"staying": Curve("the last trial", "chance of repeating the first choice", AFTER)}
