@@ -71,8 +71,9 @@ SAME = {
 
 
 @pytest.fixture(scope="module")
-def clean():
-    return trialwise.load(FRAME, "bandit").trials
+def clean(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("clean") / "trials.csv").write_text(CLEAN, encoding="utf-8")
+    return trialwise.load(path, "bandit").trials
 
 
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
