@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -14,24 +15,6 @@ from trialwise.storage import read_table, write_table
 CLEAN = "subject,trial,choice,reward,rt\nZoë,1,1,1,0.5\nZoë,2,2,0,1.25\nZoë,3,,,\nb,1,2,1,0.75\nb,2,1,0,2\n"
 HEADER, *ROWS = CLEAN.splitlines()
 FRAME = pd.read_csv(io.StringIO(CLEAN))
-
-
-@pytest.fixture
-def load(tmp_path):
-    def read(content, task="bandit", **settings):
-        files = content if isinstance(content, dict) else {"trials.csv": content}
-        folder = tmp_path / str(len(list(tmp_path.iterdir())))
-        for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        if "participants" in settings:
-            settings["participants"] = {
-                "path": str(folder / "people.csv"),
-                "columns": settings["participants"],
-            }
-        return trialwise.load(folder, task, **settings)
-
-    return read
 
 
 def excel(**options):
@@ -70,6 +53,16 @@ SAME = {
     },
     "xlsx": {"a.xlsx": excel(startrow=2, startcol=1)},
     "parquet": {"a.parquet": FRAME.to_parquet()},
+    "parquet with the subject as its index": {"a.parquet": FRAME.set_index("subject").to_parquet()},
+    "gzip": {"a.csv.gz": gzip.compress(CLEAN.encode())},
+    "R's row names": "\n".join([HEADER, *(f'"{i}",{row}' for i, row in enumerate(ROWS, 11))]),
+    "rows quoted whole": "".join(f'"{row}"\n' for row in [HEADER, *ROWS]),
+    "a last line of prose": CLEAN + "END OF FILE\n",
+    "a second header in another order": (
+        FRAME[:3].to_csv(index=False) + FRAME[3:].iloc[:, ::-1].to_csv(index=False)
+    ),
+    "jsPsych": {"a.json": FRAME.to_json(orient="records")},
+    "JATOS": {"a.txt": "".join(rows.to_json(orient="records") for _, rows in FRAME.groupby("subject"))},
     "a file each, with other reward codes": {
         "Zoë.csv": FRAME[:3].drop(columns="subject").to_csv(index=False),
         "b.csv": "trial,choice,reward,rt\n1,2,1,0.75\n2,1,-1,2\n",
@@ -77,11 +70,16 @@ SAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("clean") / "trials.csv").write_text(CLEAN, encoding="utf-8")
+    return trialwise.load(path, "bandit").trials
+
+
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
-def test_files_as_people_save_them(content, load):
-    clean = load(CLEAN).trials
+def test_files_as_people_save_them(content, clean, load):
     assert clean["choice"].fillna(0).tolist() == [1, 2, 0, 2, 1]
-    pd.testing.assert_frame_equal(load(content).trials, clean)
+    pd.testing.assert_frame_equal(load(content).trials.drop(columns="points", errors="ignore"), clean)
 
 
 REFUSED = {
@@ -103,7 +101,10 @@ REFUSED = {
     ),
     "a row cut short": (CLEAN + "b,3,1", r"row 7: The file has 3 cells"),
     "a stray separator": (CLEAN + "b,3,1,1,0,5", r"row 7: The file has 6 cells"),
-    "three kinds of feedback": (CLEAN + "b,3,1,-1,1\n", r"feedback '.*' is not clearly a reward.*rewards:"),
+    "a stray third kind of feedback": (
+        CLEAN + "".join(f"c,{i},1,{i % 2},1\n" for i in range(120)) + "b,3,1,-1,1\n",
+        r"feedback '.*' is not clearly a reward.*rewards:",
+    ),
     "zero may mean a miss": (CLEAN + "b,3,0,0,1\n", r"row 7: The choice '0' is never rewarded.*missed"),
     "subjects count from 0 and from 1": (
         "subject,choice,reward\na,0,1\na,1,1\nb,1,1\nb,2,1\n",

@@ -1,30 +1,19 @@
 """`trialwise check`: what a run would find in the data, without fitting anything."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
-from trialwise.cli.refusals import refusals
-from trialwise.config import Study, parse_config
-from trialwise.core.dataset import load
+from trialwise.cli.refusals import dataset, refusals
+from trialwise.config import Config, parse_config
+from trialwise.core.dataset import Dataset
 from trialwise.errors import InputError
-from trialwise.readers.findings import Findings, Problems
+from trialwise.readers.findings import Problems
 from trialwise.readers.settings import Files
 
-SHOWN = 5
-
-
-def listed(findings: Findings) -> Iterator[str]:
-    """Every error, and the first few of each kind of warning and note."""
-    seen: Counter[str] = Counter()
-    for finding in sorted(findings, key=lambda finding: finding.level != "error"):
-        seen[finding.kind] += finding.level != "error"
-        if seen[finding.kind] <= SHOWN:
-            yield str(finding)
-    yield from (f"... and {count - SHOWN} more of: {kind}" for kind, count in seen.items() if count > SHOWN)
+TRIALS_SHOWN = 5
 
 
 def summary(subjects: pd.DataFrame) -> Iterator[str]:
@@ -36,16 +25,42 @@ def summary(subjects: pd.DataFrame) -> Iterator[str]:
         yield f"  {reason} ({len(ids)}): {', '.join(ids[:20])}{', ...' * (len(ids) > 20)}"
 
 
-def check_study(study: Study) -> tuple[list[str], bool]:
-    if not isinstance(study.data, Files):
-        return ["simulated, so there are no files to read"], True
-    if study.data.url and not Path(study.data.path).exists():
-        return [f"not checked: {study.data.path} will be downloaded by the first run"], True
-    try:
-        found = load(study.task, study.data, study.exclusions)
-    except Problems as problems:
-        return list(listed(problems.findings)), False
-    return [*summary(found.subjects), *listed(found.findings)], not found.findings.errors
+def understood(found: Dataset) -> Iterator[str]:
+    """Enough to compare with a raw file by eye."""
+    trials = found.trials
+    if "choice_label" in trials:
+        counts = trials.groupby(["choice", "choice_label"]).size()
+        options = (f"{choice} is '{label}' ({n} trials)" for (choice, label), n in counts.items())
+        yield f"options: {', '.join(options)}"
+    rows = trials.iloc[sorted({*range(min(TRIALS_SHOWN, len(trials))), trials["scored"].argmin()})]
+    parts = [
+        rows.filter(["subject", "session", "condition", "trial", "restart"]),
+        found.task.shown(rows),
+        rows.filter(["rt", "scored"]),
+    ]
+    cells = pd.concat(parts, axis=1).astype(object)
+    cells = cells.map(lambda x: "-" if pd.isna(x) else f"{x:.6g}" if isinstance(x, float) else str(x))
+    yield "the first trials as they were understood, and the first that is not scored, if any:"
+    yield from (f"  {line}" for line in cells.to_string(index=False).splitlines())
+
+
+def check_study(config: Config, name: str) -> tuple[list[str], bool]:
+    data, found, sound = config.studies[name].data, None, True
+    if isinstance(data, Files) and data.url and not Path(data.path).exists():
+        lines = [f"not checked: {data.path} will be downloaded by the first run"]
+    elif isinstance(data, Files):
+        try:
+            found = dataset(config, name)
+            lines = [*summary(found.subjects), *understood(found), *found.findings.by_cause()]
+        except Problems as problems:
+            lines, sound = problems.findings.by_cause(), False
+    else:
+        try:
+            found, lines = dataset(config, name), ["simulated, so there are no files to read"]
+        except InputError as error:
+            lines, sound = [f"error: simulated data: {error}"], False
+    refused = refusals(config.studies[name], found)
+    return lines + refused, sound and not refused
 
 
 def check_config(path: Path) -> bool:
@@ -54,11 +69,10 @@ def check_config(path: Path) -> bool:
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"Cannot read the config {path}: {error}") from error
     passed = True
-    for name, study in config.studies.items():
-        lines, sound = check_study(study)
-        refused = refusals(config, name)
-        print(name, *lines, *refused, sep="\n  ")
-        passed &= sound and not refused
+    for name in config.studies:
+        lines, sound = check_study(config, name)
+        print(name, *lines, sep="\n  ")
+        passed &= sound
     if any(
         config.engine_of(name, fit) == "stan" for name, study in config.studies.items() for fit in study.fits
     ):

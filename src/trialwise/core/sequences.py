@@ -8,7 +8,7 @@ from trialwise.core.columns import SEQUENCE
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
-from trialwise.readers.values import categories, each_distinct, labels, numbers
+from trialwise.readers.values import categories, each_distinct, groups, labels, numbers, parse_numbers
 
 
 def natural_rank(values: pd.Series) -> pd.Series:
@@ -21,8 +21,10 @@ def differs_within(table: pd.DataFrame, by: list[str], column: str) -> pd.Series
 
 def identify(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
     table = table.assign(
-        **{name: categories(table[name]) for name in ("session", "group", "condition") if name in table}
+        **{name: categories(table[name], data.literal) for name in ("session", "condition") if name in table}
     )
+    if "group" in table:
+        table["group"] = groups(table, data, findings)
     table["subject"] = each_distinct(table["subject"], lambda ids: ids.str.normalize("NFC"))
     nameless = (table["subject"] == "") | table["session"].isna()
     findings.rows(
@@ -62,7 +64,7 @@ def order_by_row(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     starts = table[(origin != origin.shift()).any(axis=1)]
     message = (
         "The id {} starts again here. If this is another person, give them their own id; "
-        "if not, map `session` or `trial`."
+        "if not, map `session` or `trial`. `from_path` can take ids from the names of files."
     )
     findings.rows("error", "id repeated", starts[starts.duplicated(SEQUENCE)], message, "subject")
     return table.assign(trial=table.groupby(SEQUENCE).cumcount() + 1)
@@ -78,7 +80,12 @@ def order_by_number(
             table[labels(table[counter]) == ""],
             "The trial number is empty. Fill it in.",
         )
-        table[counter] = numbers(table, counter, "The trial", data, findings)
+        if counter != counters[-1] and parse_numbers(table[counter], data.decimal).isna().all():
+            # Blocks that have names come in the order in which they first appear.
+            position = pd.Series(range(len(table)), table.index)
+            table[counter] = position.groupby([table[x] for x in [*SEQUENCE, counter]]).transform("min")
+        else:
+            table[counter] = numbers(table, counter, "The trial", data, findings)
     table = table.dropna(subset=counters)
     copies = table.duplicated(table.columns.difference(["file", "row", "checksum"]).tolist())
     findings.rows(

@@ -9,6 +9,8 @@ from trialwise.core.feedback import Feedback, expected_rewards, feedback
 from trialwise.core.responses import answers, distinct, evident_rewards, numbered
 from trialwise.core.timeline import Category
 from trialwise.errors import InputError
+from trialwise.readers.audit.doubts import Audit
+from trialwise.readers.audit.responses import check_options
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.readers.values import label_list, labels, numbers
@@ -22,23 +24,21 @@ def find_arms(given: pd.Series) -> list[str]:
     return found
 
 
-def question_arms(table: pd.DataFrame, trials: pd.DataFrame, arms: list[str], findings: Findings) -> None:
+def question_arms(
+    table: pd.DataFrame, trials: pd.DataFrame, arms: list[str], data: Files, findings: Findings
+) -> None:
     """Refuse labels that may not be arms at all, since a false arm changes every probability."""
-    if len(arms) < 3:
+    known = len(findings.errors)
+    gained = trials["points" if "points" in trials and trials["points"].max() > 0 else "reward"] > 0
+    check_options(table, gained.fillna(False), Audit(data, findings))
+    if len(arms) < 3 or len(findings.errors) > known:
         return
-    used = trials.groupby("choice_label")["reward"].max()
-    for position, arm in enumerate(arms, 1):
-        if arm not in used.index:
-            message = f"Nobody chose arm {arm} of {', '.join(arms)}. List the real arms as `options`."
-            findings.add("error", "unclear arms", message)
-        elif pd.notna(used[arm]) and used[arm] == 0 and arm != str(position):
-            message = (
-                "The choice {} is never rewarded. If it marks a miss, add it to `missed`; if not, set"
-                " `options`."
-            )
-            findings.rows(
-                "error", "unclear arms", table[trials["choice_label"] == arm].head(1), message, "choice"
-            )
+    if unused := [arm for arm in arms if arm not in trials["choice_label"].unique()]:
+        message = (
+            f"Nobody chose arm {', '.join(unused)} of {', '.join(arms)}. List the real arms as `options`, and"
+            " any code for no response under `missed`."
+        )
+        findings.add("error", "unclear arms", message)
     by_subject = trials.groupby(table["subject"])["choice"]
     if not ((by_subject.min() == 1) & (by_subject.max() == len(arms))).any():
         message = (
@@ -98,11 +98,11 @@ def decode(table: pd.DataFrame, data: Files, payoffs: list[float] | None, findin
     trials = pd.DataFrame(
         {"choice": choice, "choice_label": given.where(choice.notna()), "reward": paid.reward}
     )
-    if not data.options:
-        question_arms(table, trials, arms, findings)
     trials = trials.assign(scored=choice.notna(), options=len(arms))
     if paid.points is not None:
         trials["points"] = paid.points
+    if not data.options:
+        question_arms(table, trials, arms, data, findings)
     if paid.graded:
         trials["graded"] = True
     if "context" in table:

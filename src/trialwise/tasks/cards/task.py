@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator
 from itertools import permutations
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from trialwise.core.columns import SEQUENCE
+from trialwise.core.proposal import Proposal
 from trialwise.core.task import Curve, Raw, Task, Term
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.psytoolkit.export import read_export
-from trialwise.readers.settings import Files
+from trialwise.readers.settings import Files, Label
 from trialwise.readers.sources import Source
 from trialwise.settings import Settings
-from trialwise.tasks.cards import battery, clinical, decoding, export, switching
+from trialwise.tasks.cards import battery, clinical, decoding, export, features, recognition, switching
 from trialwise.tasks.cards.decoding import DIMENSIONS, KEYS, is_perseverative, matches
 
 RULE_LASTS, BEFORE_SWITCH, AFTER_SWITCH = 10, 3, 10
@@ -37,6 +39,19 @@ class CardsDesign(Settings):
     """How many right answers change the rule, or 0 for a fixed schedule. Found in the data by default."""
     right_answers: Literal["in a row", "in all"] = "in a row"
     """How `switch_after` is counted."""
+    key_cards: list[tuple[Label, Label, Label]] = Field(default=features.STANDARD, min_length=4, max_length=4)
+    """For `columns.cards`: each key card's colour, shape and number, in the order of the keys."""
+    deck: dict[Literal["colour", "shape", "number"], list[Label]] = Field(default_factory=dict)
+    """For files without cards: the key that each rule points to, for each card in the order dealt."""
+
+    @model_validator(mode="after")
+    def check_cards(self) -> Self:
+        lengths = {len(self.deck.get(name, [])) for name in ("colour", "shape", "number")}
+        if self.deck and (len(lengths) > 1 or 0 in lengths):
+            raise ValueError("`deck` needs lists of one length under `colour`, `shape` and `number`")
+        if any(len(set(values)) < 4 for values in zip(*self.key_cards, strict=True)):
+            raise ValueError("`key_cards` must differ from each other in colour, shape and number")
+        return self
 
 
 class Cards(Task):
@@ -45,6 +60,8 @@ class Cards(Task):
     world = switching.Examiner
     design_section = CardsDesign
     usual_models = ("single_rate", "dual_rate", "rule_bias", "attention", "category", "parallel")
+    usual_columns = recognition.USUAL
+    formats = ("table", "eprime", "psytoolkit")
     accuracy_column = "wcst_accuracy"
     derived_scores = r"wcst_(?!rt).*|navon_level_.*|(wcst|nback|navon|fitts)_.*_all"
     measure_names = ("perseverative_errors", *COMPARED)
@@ -74,28 +91,40 @@ class Cards(Task):
 
     @property
     def needs(self) -> list[list[str]]:
-        return [["choice"], ["keys"], ["outcome", "reward"]]
+        return [["choice"], *([] if self.stated.deck else [["keys", "cards"]]), ["outcome", "reward"]]
+
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge, self.needs)
 
     def read(self, sources: list[Source], data: Files, findings: Findings) -> Raw:
         if data.format != "psytoolkit":
             return super().read(sources, data, findings)
-        tasks, people = read_export(sources, data, findings)
+        tasks, people, answered = read_export(sources, data, findings)
         scores = {
             name: score(tasks[name]) for name, score in battery.SCORES.items() if len(tasks.get(name, []))
         }
         done = {name: scored.index for name, scored in scores.items()}
         if data.survey:
-            done["survey"] = people.filter(data.survey).dropna().index
+            done["survey"] = answered
         return Raw(
             decoding.from_psytoolkit(tasks["wcst"]), pd.concat([*scores.values(), people], axis=1), done
         )
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
-        trials, stated = decoding.decode(table, data, findings), self.stated
+        stated = self.stated
+        if stated.deck:
+            table = features.from_deck(table, [stated.deck[name] for name in DIMENSIONS])
+        elif "keys0" not in table:
+            table = features.from_cards(table, stated.key_cards, data, findings)
+        trials = decoding.decode(table, data, findings)
+        features.check_rewarded(table, trials, data, findings)
         found = (stated.switch_after, stated.right_answers)
         if stated.switch_after is None:
             found = switching.criterion(trials.join(table[SEQUENCE]))
         return trials.assign(switch_after=found[0], right_answers=found[1]) if found[0] else trials
+
+    def shown(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return trials[[*KEYS, "choice", "reward", "rule"]]
 
     def design(self, trials: pd.DataFrame) -> dict[str, Any]:
         first = trials.iloc[0]

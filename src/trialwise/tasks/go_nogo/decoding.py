@@ -11,6 +11,7 @@ from trialwise.core.feedback import amounts
 from trialwise.core.responses import answers, distinct, numbered
 from trialwise.core.timeline import Category, Choice
 from trialwise.errors import InputError
+from trialwise.readers.answers import response_times
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.readers.values import labels
@@ -24,17 +25,30 @@ def responses(given: pd.Series, data: Files, findings: Findings) -> list[str]:
     """No-go, then go."""
     if data.options:
         return levels_of(Choice("choice", 2), given, data.options)
-    found = distinct(given)
+    usual = given.value_counts(normalize=True).head(2)
+    # Beside one key and no response, a rare second key is a slip, which is reported with its rows.
+    found = distinct(usual.index.to_series() if "" in usual and usual.sum() > 0.9 else given)
     held = [label for label in found if re.fullmatch(NO_GO, label)]
     if len(found) == 1:
         return [found[0], "go"] if held else ["no response", found[0]]
     found = levels_of(Choice("choice", 2), given)
     if len(set(held) & set(found)) == 1:
         return sorted(found, key=lambda label: label not in held)
-    level = "warning" if found == ["1", "2"] else "error"
     message = f"It is not evident which of {' and '.join(found)} is no-go. List that one first in `options`."
-    findings.add(level, "unclear responses", message)
+    findings.add("warning" if found == ["1", "2"] else "error", "unclear responses", message)
     return found
+
+
+def check_withheld(table: pd.DataFrame, withheld: pd.Series, findings: Findings) -> None:
+    """A choice between two keys belongs to another task."""
+    times = response_times(table)
+    quick = withheld & (times < times[~withheld].median())
+    if quick.sum() > withheld.sum() / 4:
+        message = (
+            "The choice {} is read as no-go, but is often quicker than go. Check `task` and "
+            "`columns.choice`, or confirm the responses with `options`, no-go first."
+        )
+        findings.rows("error", "unclear responses", table[quick], message, "choice")
 
 
 def verdict(evidence: pd.Series, trials: pd.DataFrame) -> pd.Series:
@@ -65,6 +79,8 @@ def decode(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame
     given, shown = answers(table, data), labels(table["context"])
     options, contexts = responses(given, data, findings), levels_of(Category("context", "contexts"), shown)
     given = given.replace("", options[0])
+    if not data.options:
+        check_withheld(table, given == options[0], findings)
     require(table, shown == "", "stimulus", findings)
     trials = amounts(table, pd.Series(True, table.index), data, findings).assign(
         choice=numbered(table, given, options, "choice", findings),

@@ -8,11 +8,13 @@ import pandas as pd
 
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
+from trialwise.core.proposal import Proposal
 from trialwise.core.task import Curve, Task, Term, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files
-from trialwise.tasks.go_nogo import decoding
+from trialwise.tasks.go_nogo import decoding, recognition
 
 CELLS = ("go to win", "go to avoid", "no-go to win", "no-go to avoid")
 SCORES = tuple(f"accuracy_{cell.replace('-', '').replace(' ', '_')}" for cell in CELLS)
@@ -42,6 +44,7 @@ class GoNoGo(Task):
     world = Outcomes
     usual_models = ("instrumental", "biased", "pavlovian", "pavlovian_dual")
     optional_roles = ("loss", "best")
+    usual_columns = recognition.USUAL
     derived_scores = "accuracy.*|go_rate|pavlovian_bias"
     measure_names = (*SCORES, "go_rate", "pavlovian_bias")
     curves: ClassVar = {
@@ -61,6 +64,9 @@ class GoNoGo(Task):
     def needs(self) -> list[list[str]]:
         return [["choice"], ["context"], ["reward", "outcome", "gain"]]
 
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge)
+
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         return decoding.decode(table, data, findings)
 
@@ -72,7 +78,7 @@ class GoNoGo(Task):
             worse, rates, scale = (
                 -1.0 * (trials["valence"] == "avoid"),
                 [1 - RELIABILITY, RELIABILITY],
-                (-1, 2),
+                (-1.0, 2.0),
             )
             better = worse + 1
         else:
