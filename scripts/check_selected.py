@@ -15,4 +15,6 @@ tables = {
     "likelihood_surface": likelihood_surface(agent, theta),
 }
 job.write(tables, model=agent.model.name)
-job.write(checks(agent, trace, theta[None, None], job.rng), sample="all", model=agent.model.name, converged=True)
+job.write(
+    checks(agent, trace, theta[None, None], job.rng), sample="all", model=agent.model.name, converged=True
+)

@@ -17,6 +17,8 @@ tests = group_tests(values, group, condition, given.groups, agent.model.learner.
 tables = {
     "sequence_measures": labelled,
     "group_tests": marked(tests, estimates, given.least_recovery).assign(model=agent.model.name),
-    "reliability": retest(agent, behaviour(given.task, trials), subjects, given.assumptions, given.interval, job.rng),
+    "reliability": retest(
+        agent, behaviour(given.task, trials), subjects, given.assumptions, given.interval, job.rng
+    ),
 }
 job.write(tables)

@@ -1,6 +1,6 @@
 from trialwise.analysis import summaries
-from trialwise.analysis.elpd import scores_by_subject
 from trialwise.analysis.cohort_posteriors import cohort_posteriors
+from trialwise.analysis.elpd import scores_by_subject
 from trialwise.inference import posteriors
 from trialwise.inference.agent import Agent
 from trialwise.inference.design import sequence_rows

@@ -47,7 +47,9 @@ class Design(NamedTuple):
     def play(self, people: pd.DataFrame, rng: Random, **more: str) -> Dataset:
         """The cohort is read from a file, as anyone's is."""
         people = people if "subject" in people else people.assign(subject=np.arange(len(people)))
-        table = {"bandit": simulators.bandit, "wpt": simulators.weather}[self.task](people, self.trials, rng, **more)
+        table = {"bandit": simulators.bandit, "wpt": simulators.weather}[self.task](
+            people, self.trials, rng, **more
+        )
         with TemporaryDirectory() as folder:
             table.to_csv(Path(folder, "simulated.csv"), index=False)
             columns = {"condition": "condition"} if "condition" in table else {}
@@ -89,7 +91,9 @@ def sessions(design: Design, rng: Random, engine: str = "em") -> Answers:
     found = table.loc["reliability"]
     return {
         "drug: interval excludes 0": excludes_zero(table.loc["condition=on"]),
-        "reliability: interval covers the truth": np.mean((found["q05"] < reliable) & (reliable < found["q95"])),
+        "reliability: interval covers the truth": np.mean(
+            (found["q05"] < reliable) & (reliable < found["q95"])
+        ),
         "sessions: converged": fit.converged,
     } | {f"reliability of {name}, truly {reliable}": mean for name, mean in found["mean"].items()}
 
@@ -137,7 +141,9 @@ def recovery(design: Design, rng: Random) -> Answers:
 
 def two_groups(design: Design, model: str, people: pd.DataFrame, rng: Random, **groups: str) -> pd.DataFrame:
     data = design.play(people, rng)
-    values = estimate(agent_of(data, model), data.trials, data.subjects, Assumptions(), Groups(**groups)).values
+    values = estimate(
+        agent_of(data, model), data.trials, data.subjects, Assumptions(), Groups(**groups)
+    ).values
     return group_tests(values, groups_of(data.subjects), None, Groups()).set_index("measure")
 
 
@@ -169,7 +175,11 @@ def power(design: Design, rng: Random) -> Answers:
     people["beta"] = rng.uniform(2, 5, 2 * half) + np.repeat([0, gap], half)
     stated = {"alpha": {"beta": [2.5, 6]}, "beta": {"uniform": [2, 5]}}
     settings = Power(
-        model=design.model, parameters=stated, difference={"beta": gap}, subjects=[half], trials=[design.trials]
+        model=design.model,
+        parameters=stated,
+        difference={"beta": gap},
+        subjects=[half],
+        trials=[design.trials],
     )
     lender = pilot(design)
     return {
@@ -217,7 +227,9 @@ def mixture(design: Design, rng: Random) -> Answers:
     families = {"bandit": ["sticky", "dual_rate"], "wpt": ["pos", "pos_neg_repeat"]}[design.task]
     counts = round(share * design.people), design.people - round(share * design.people)
     parts = [followers(family, count, rng) for family, count in zip(families, counts, strict=True)]
-    parts = [part.assign(**{k: part.get(k, part["alpha"]) for k in ("alpha_pos", "alpha_neg")}) for part in parts]
+    parts = [
+        part.assign(**{k: part.get(k, part["alpha"]) for k in ("alpha_pos", "alpha_neg")}) for part in parts
+    ]
     names = [family + "-t5" * (design.task == "wpt") for family in families]
     found = trialwise.mixture(design.play(pd.concat(parts, ignore_index=True).fillna(0), rng), names)
     error = abs(found["share"].iloc[0] - share)

@@ -49,7 +49,11 @@ def bandit(people: pd.DataFrame, trials: int, rng: np.random.Generator) -> pd.Da
 
 def weather(people: pd.DataFrame, trials: int, rng: np.random.Generator, kind: str = "t5") -> pd.DataFrame:
     up, down = (column(people, name, "alpha") for name in ("alpha_pos", "alpha_neg"))
-    beta, repeat, who = column(people, "beta")[:, None], column(people, "repeat")[:, None], np.arange(len(people))
+    beta, repeat, who = (
+        column(people, "beta")[:, None],
+        column(people, "repeat")[:, None],
+        np.arange(len(people)),
+    )
     sets, last, played = CUE_SETS[kind], np.full(len(people), -1), []
     values = np.zeros((len(people), 2, len(sets)))
     for _ in range(trials):

@@ -200,10 +200,15 @@ def fit(
     settings |= {"correlated": correlated, "sessions_vary": sessions_vary}
     study = checked(data.task, [model], engine=engine, **{method: settings}, **sections)
     agent, asked = Agent(study.fits["fit"].model, trials), study.hierarchical.regressions["fit"]
-    assumptions, effort = study.hierarchical.assumptions, None if engine == "em" else study.hierarchical.sampler
+    assumptions, effort = (
+        study.hierarchical.assumptions,
+        None if engine == "em" else study.hierarchical.sampler,
+    )
     with TemporaryDirectory() as folder:
         program = stan_program(agent, Path(folder, "model")) if engine == "stan" else None
-        tree = fit_population(agent, data.subjects, asked, assumptions, effort, rng, os.cpu_count() or 1, program)
+        tree = fit_population(
+            agent, data.subjects, asked, assumptions, effort, rng, os.cpu_count() or 1, program
+        )
     return Posterior(" + ".join([agent.model.name, *asked.covariates]), agent, tree)
 
 

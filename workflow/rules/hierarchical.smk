@@ -133,7 +133,8 @@ rule compare_fits:
         runtime=scaled(10, 0.02),
     params:
         settings=settings(
-            "compare_fits", lambda study, _: {"samples": study.hierarchical.samples if study.selection.model else ["all"]}
+            "compare_fits",
+            lambda study, _: {"samples": study.hierarchical.samples if study.selection.model else ["all"]},
         ),
     script:
         "../../scripts/compare_fits.py"

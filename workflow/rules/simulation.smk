@@ -50,7 +50,9 @@ rule recover_selected:
         runtime=scaled(10, 0.02, chunk_size),
     params:
         settings=settings(
-            "recover_selected", lambda study, _: {"recovery": unchunked(study.recovery), **assumed(study)}, candidates
+            "recover_selected",
+            lambda study, _: {"recovery": unchunked(study.recovery), **assumed(study)},
+            candidates,
         ),
     script:
         "../../scripts/recover_selected.py"

@@ -41,7 +41,9 @@ rule choose_model:
     """Score every candidate for a new person, and select one."""
     input:
         **PREPARED,
-        stepwise=of_study(lambda study, _: STEPWISE if study.selection.stepwise and study.separate_models else []),
+        stepwise=of_study(
+            lambda study, _: STEPWISE if study.selection.stepwise and study.separate_models else []
+        ),
     output:
         **tables("choose_model"),
     log:
@@ -109,8 +111,17 @@ rule group_tests:
     params:
         settings=settings(
             "group_tests",
-            lambda study, _: {"groups": study.groups, "interval": study.report.interval, "least_recovery": study.recovery.min_correlation, **assumed(study)},
-            lambda study, _: separately_ranged(study) if study.groups.estimate == "maximum_likelihood" else study.candidates,
+            lambda study, _: {
+                "groups": study.groups,
+                "interval": study.report.interval,
+                "least_recovery": study.recovery.min_correlation,
+                **assumed(study),
+            },
+            lambda study, _: (
+                separately_ranged(study)
+                if study.groups.estimate == "maximum_likelihood"
+                else study.candidates
+            ),
         ),
     script:
         "../../scripts/group_tests.py"

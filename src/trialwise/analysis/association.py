@@ -68,5 +68,7 @@ def parameter_correlations(
         for other, values in others.items()
         if among or kind == "covariate"
     ]
-    result = pd.DataFrame(rows, columns=["estimate", "covariate", "kind", "n", "r", "f", "p", "mutual_information"])
+    result = pd.DataFrame(
+        rows, columns=["estimate", "covariate", "kind", "n", "r", "f", "p", "mutual_information"]
+    )
     return result.assign(q=result.groupby("kind")["p"].transform(false_discovery))

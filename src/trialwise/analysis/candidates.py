@@ -49,7 +49,11 @@ def decision(choice: pd.DataFrame, stated: bool) -> pd.DataFrame:
         account += f" These data cannot tell it from {alike}."
     if chosen["undecided"]:
         account += " The comparison is undecided, since the fit of a leading model did not converge."
-    row = {"comparison": "The choice of a model", "chosen": chosen["model"], "decided": not chosen["undecided"]}
+    row = {
+        "comparison": "The choice of a model",
+        "chosen": chosen["model"],
+        "decided": not chosen["undecided"],
+    }
     return pd.DataFrame([row | {"account": account}])
 
 

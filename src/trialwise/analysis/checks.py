@@ -51,7 +51,9 @@ def free_play(agent: Agent, theta: np.ndarray, rng: np.random.Generator) -> pd.D
     return pd.DataFrame({"observed": signatures(task, agent.trials, position), **summary}).reset_index()
 
 
-def checks(agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+def checks(
+    agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator
+) -> dict[str, pd.DataFrame]:
     return {
         "example_trace": typical_trace(trace),
         "agreement": agreement(trace),

@@ -13,7 +13,9 @@ def gaps(scores: pd.DataFrame, model: str) -> pd.DataFrame:
     """From subjects x models: how far each lies above `model`, with the standard error over subjects."""
     differences = scores.sub(scores[model], axis=0)
     total, error = differences.sum(), differences.std() * np.sqrt(len(scores))
-    return pd.DataFrame({"new_person_diff": total, "new_person_se": error, "apart": total.abs() > ERRORS * error})
+    return pd.DataFrame(
+        {"new_person_diff": total, "new_person_se": error, "apart": total.abs() > ERRORS * error}
+    )
 
 
 def choose(scores: pd.DataFrame, sizes: Mapping[str, int] | pd.Series) -> str:
@@ -29,4 +31,6 @@ def standing(scores: pd.DataFrame, chosen: str, sound: pd.Series) -> pd.DataFram
     alike = pd.Series(chosen, table.index).where(close, "")
     alike[chosen] = ", ".join(table.index[close][1:])
     decided = sound[table.index[close | (table["new_person_diff"] > 0)]].all()
-    return table.assign(indistinguishable_from=alike, undecided=not decided).rename_axis("model").reset_index()
+    return (
+        table.assign(indistinguishable_from=alike, undecided=not decided).rename_axis("model").reset_index()
+    )

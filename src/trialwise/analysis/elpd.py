@@ -60,7 +60,14 @@ def elpd_by_subject(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
     for i, length in enumerate(agent.lengths):
         lppd, waic, loo, k = pointwise_elpd(agent.only(i).pointwise(theta[:, [i]])[..., 0])
         rows.append(
-            (length, waic.sum(), np.sum(lppd - waic), loo.sum(), np.sum(lppd - loo), np.sum(k > pareto_limit(len(theta))))
+            (
+                length,
+                waic.sum(),
+                np.sum(lppd - waic),
+                loo.sum(),
+                np.sum(lppd - loo),
+                np.sum(k > pareto_limit(len(theta))),
+            )
         )
     table = pd.DataFrame(
         rows, columns=["n_trials", "elpd_waic", "p_waic", "elpd_loo", "p_loo", "high_pareto_k"]
@@ -72,7 +79,10 @@ def scores_by_subject(agent: Agent, fit: xr.DataTree) -> pd.DataFrame:
     people = fit["people"]
     table = elpd_by_subject(agent, subject_draws(fit, agent))
     return table.assign(
-        new_person=people["new_person"].values, base=agent.model.name, regression="gamma" in fit["posterior"] or fit["posterior"].sizes["group"] > 1, **people.attrs
+        new_person=people["new_person"].values,
+        base=agent.model.name,
+        regression="gamma" in fit["posterior"] or fit["posterior"].sizes["group"] > 1,
+        **people.attrs,
     )
 
 

@@ -64,4 +64,6 @@ def marked(tests: pd.DataFrame, estimates: Estimates, least: float) -> pd.DataFr
     own = [estimates.recoverability.get(measure.split()[0], np.nan) for measure in tests["measure"]]
     modelled = tests["measure"].str.split(r"[ *]").str[0].isin(estimates.recoverability.index)
     table = tests.assign(recoverability=pd.Series(own, tests.index, float))
-    return table.assign(poorly_recovered=table["recoverability"] < least, converged=estimates.converged | ~modelled)
+    return table.assign(
+        poorly_recovered=table["recoverability"] < least, converged=estimates.converged | ~modelled
+    )

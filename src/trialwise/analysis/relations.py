@@ -37,7 +37,10 @@ def relate(
     found: dict[str, list[pd.DataFrame]] = {"parameter_correlations": [], "gam": [], "gam_effects": []}
     for key, own in parameters.groupby(FIT, sort=False):
         labels = dict(zip(FIT, key, strict=True))
-        wide, poor = estimates_of(own, posterior), own.groupby("parameter", sort=False)["poorly_recovered"].first()
+        wide, poor = (
+            estimates_of(own, posterior),
+            own.groupby("parameter", sort=False)["poorly_recovered"].first(),
+        )
         related = parameter_correlations(wide, table, posterior, rng).assign(**labels)
         marks = [poor[name.split()[0]] for name in related["estimate"]]
         found["parameter_correlations"].append(related.assign(poorly_recovered=marks))

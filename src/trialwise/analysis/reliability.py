@@ -52,7 +52,9 @@ def reliability(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def joint(agent: Agent, subjects: pd.DataFrame, assumptions: Assumptions, level: float, rng: np.random.Generator) -> pd.DataFrame:
+def joint(
+    agent: Agent, subjects: pd.DataFrame, assumptions: Assumptions, level: float, rng: np.random.Generator
+) -> pd.DataFrame:
     """From one fit of all sessions, in which groups, conditions and practice have effects of their own."""
     rows = sequence_rows(agent.trials, subjects)
     count = (rows.groupby("subject").size() > 1).sum()

@@ -41,7 +41,8 @@ def population_quantities(posterior: xr.Dataset) -> dict[tuple[str, str, str], x
     """By parameter, statistic and, for an effect, what it compares."""
     draws = {}
     effects, pairs = (
-        [posterior.isel({name: i}) for i in range(posterior.sizes.get(name, 0))] for name in ("effect", "pair")
+        [posterior.isel({name: i}) for i in range(posterior.sizes.get(name, 0))]
+        for name in ("effect", "pair")
     )
     for parameter in posterior["parameter"].values:
         own = posterior.sel(parameter=parameter)
@@ -50,7 +51,9 @@ def population_quantities(posterior: xr.Dataset) -> dict[tuple[str, str, str], x
             if own[name].sizes.get("group", 1) == 1:
                 draws[parameter, name, ""] = own[name].squeeze([*own[name].dims[2:]])
             else:
-                draws |= {(parameter, f"{name}[{g}]", ""): own[name].sel(group=g) for g in own["group"].values}
+                draws |= {
+                    (parameter, f"{name}[{g}]", ""): own[name].sel(group=g) for g in own["group"].values
+                }
         for pair in pairs:
             if parameter in (both := {pair["pair_first"].item(), pair["pair_second"].item()}):
                 draws[parameter, f"correlation[{(both - {parameter}).pop()}]", ""] = pair["correlation"]
@@ -95,7 +98,9 @@ def subject_parameters(posterior: xr.Dataset, level: float = INTERVAL) -> pd.Dat
 def verdict(fit: xr.DataTree, subjects: pd.DataFrame) -> pd.DataFrame:
     unsettled = subjects.loc[subjects["rhat"] > MAX_SUBJECT_RHAT, "subject"].unique()
     extra = {"converged": bool(fit.attrs["converged"]), "unsettled_subjects": ", ".join(unsettled)}
-    return pd.DataFrame([dict.fromkeys(["divergences", "max_rhat", "min_ess_bulk"], np.nan) | fit.attrs | extra])
+    return pd.DataFrame(
+        [dict.fromkeys(["divergences", "max_rhat", "min_ess_bulk"], np.nan) | fit.attrs | extra]
+    )
 
 
 def with_adjusted(subjects: pd.DataFrame, people: xr.Dataset) -> pd.DataFrame:

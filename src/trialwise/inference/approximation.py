@@ -74,9 +74,15 @@ def part_moments(found: Combined, splits: Splits, summits: np.ndarray) -> np.nda
     """Of a split subject's two parts, each on its own side of the gate."""
     own, sides = np.tile(splits.split, 2), np.repeat([-1, 1], len(splits.split))[:, None]
     gate, offset = sides * np.tile(splits.gate, (2, 1)), sides * np.tile(splits.gate_offset, 2)[:, None]
-    points, centres, prior = Points(found.structure.agent.taking(own), POINTS), found.centres[own], found.prior[own]
+    points, centres, prior = (
+        Points(found.structure.agent.taking(own), POINTS),
+        found.centres[own],
+        found.prior[own],
+    )
     inverse = np.linalg.inv(prior)
-    curves = Curves.flat(*centres.shape)._replace(pull=np.matvec(inverse, 8 * summits - centres), precision=7 * inverse)
+    curves = Curves.flat(*centres.shape)._replace(
+        pull=np.matvec(inverse, 8 * summits - centres), precision=7 * inverse
+    )
     for _ in range(SPLIT_ROUNDS):
         clouds = [
             cloud._replace(
@@ -93,8 +99,9 @@ def session_sites(found: Combined) -> tuple[np.ndarray, np.ndarray]:
     structure, curves = found.structure, found.curves
     if not structure.sessions:
         return np.empty((0, structure.parameters)), np.empty((0, structure.parameters))
-    centres, covariance = found.centres + found.own[structure.subject], np.linalg.inv(
-        curves.precision + np.diag(1 / found.daily)
+    centres, covariance = (
+        found.centres + found.own[structure.subject],
+        np.linalg.inv(curves.precision + np.diag(1 / found.daily)),
     )
     mean = np.matvec(covariance, curves.pull + centres / found.daily)
     return match(mean, diagonals(covariance), 0 * mean, centres, found.population.sigma_session)[:2]
@@ -125,4 +132,6 @@ def approximate(search: Search) -> Approximation:
     if not len(splits.split):
         return guess
     (mean, variance, skewness), own = part_moments(found, splits, summits), np.tile(splits.split, 2)
-    return guess.with_splits(splits, match(mean, variance, skewness, centres[own], spreads[own]), len(centres))
+    return guess.with_splits(
+        splits, match(mean, variance, skewness, centres[own], spreads[own]), len(centres)
+    )

@@ -224,11 +224,15 @@ def weigh(arrays: tuple, placed: Placed, log_lik: np.ndarray) -> tuple[float, np
 def half_normal(raw: float, sigma: float, error: float, sd: float, d_sigma: float) -> tuple[float, float]:
     """A sigma's log prior with its Jacobian, and the whole derivative by `raw`."""
     log_slope = -np.logaddexp(0.0, -raw)
-    return log_slope - 0.5 * (sigma / sd) ** 2, 1 + np.exp(log_slope) * (error * (d_sigma - sigma / sd**2) - 1)
+    return log_slope - 0.5 * (sigma / sd) ** 2, 1 + np.exp(log_slope) * (
+        error * (d_sigma - sigma / sd**2) - 1
+    )
 
 
 @register_jitable
-def pull_back(point: np.ndarray, arrays: tuple, placed: Placed, scored: np.ndarray) -> tuple[float, np.ndarray]:
+def pull_back(
+    point: np.ndarray, arrays: tuple, placed: Placed, scored: np.ndarray
+) -> tuple[float, np.ndarray]:
     """Adds the priors and Jacobians to the likelihood, and carries its gradient back to the point."""
     h, gradient = Layout(*arrays), np.zeros_like(point)
     at, d = unpack(point, h), unpack(gradient, h)
@@ -298,5 +302,8 @@ def log_density(point: np.ndarray, arrays: tuple, likelihood: tuple) -> tuple[fl
     size = (1 + len(placed.theta)) * lengths.size
     room = np.empty(size + scratch)
     given = data.ctypes.data, lengths.ctypes.data, data.shape[0], data.shape[1]
-    call(address, (*given, placed.theta.ctypes.data, lengths.size, room.ctypes.data, 0, room[size:].ctypes.data))
+    call(
+        address,
+        (*given, placed.theta.ctypes.data, lengths.size, room.ctypes.data, 0, room[size:].ctypes.data),
+    )
     return pull_back(point, arrays, placed, room[:size].reshape(-1, lengths.size))

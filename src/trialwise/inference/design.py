@@ -80,7 +80,9 @@ def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame
 
     A missing value stands at the centre, so that no subject is lost and models stay comparable.
     """
-    mains = {name: main_effect(rows, name, regression.reference.get(name)) for name in regression.main_effects}
+    mains = {
+        name: main_effect(rows, name, regression.reference.get(name)) for name in regression.main_effects
+    }
     columns = {column: values for main in mains.values() for column, values in main.items()}
     for term in dict.fromkeys(term for term in regression.covariates if ":" in term):
         known = np.column_stack([np.ones(len(rows)), *columns.values()])
@@ -88,7 +90,9 @@ def regressors(rows: pd.DataFrame, regression: Regression) -> tuple[pd.DataFrame
             meaning = f"how far ({b.contrast}) differs for ({a.contrast})"
             column = Column(f"{a.name}:{b.name}", term, meaning, (a.name, b.name))
             columns[column] = columns[a] * columns[b]
-            if np.linalg.matrix_rank(np.column_stack([known, columns[column]])) == np.linalg.matrix_rank(known):
+            if np.linalg.matrix_rank(np.column_stack([known, columns[column]])) == np.linalg.matrix_rank(
+                known
+            ):
                 raise InputError(
                     f"The interaction '{column.name}' cannot be told from the other effects, since some"
                     " combination has no data. Remove it from the regression."

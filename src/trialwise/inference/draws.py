@@ -25,4 +25,6 @@ def population_of(hierarchy: Hierarchy, points: np.ndarray) -> np.ndarray:
     h, values = hierarchy.layout, np.moveaxis(points, -1, 0)
     at = unpack(np.arange(hierarchy.size), h)
     sigma = h.sigma_error[:, None, None, None] * np.logaddexp(0, values[at.raw_sigma])
-    return np.concatenate([values[at.mu], *sigma, values[at.gamma], values[at.raw_session], values[at.slants]])
+    return np.concatenate(
+        [values[at.mu], *sigma, values[at.gamma], values[at.raw_session], values[at.slants]]
+    )

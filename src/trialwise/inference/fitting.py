@@ -40,7 +40,9 @@ def diagnose(population: np.ndarray, divergences: int) -> dict[str, float]:
 def named(hierarchy: Hierarchy, run: Run, rng: np.random.Generator, **attrs: object) -> xr.DataTree:
     points = np.ascontiguousarray(run.points).reshape(-1, hierarchy.size)
     populations, theta = zip(*(draw(hierarchy, point, rng) for point in points), strict=True)
-    tree = tree_of(hierarchy.search, populations, np.reshape(theta, (*run.steps.shape, *theta[0].shape)), **attrs)
+    tree = tree_of(
+        hierarchy.search, populations, np.reshape(theta, (*run.steps.shape, *theta[0].shape)), **attrs
+    )
     stats = {"diverging": run.diverging, "n_steps": run.steps, "energy": run.energy}
     coordinates = {name: tree["posterior"][name].values for name in DRAW}
     tree["sample_stats"] = xr.Dataset({name: (DRAW, values) for name, values in stats.items()}, coordinates)

@@ -82,7 +82,11 @@ class Hierarchy(Structure):
         point, guess = rng.uniform(-1, 1, self.size), self.approximation
         at, shared = density.unpack(point, self.layout), slice(self.search.coordinates.size)
         point[shared] *= 3 * np.sqrt(self.variances()[shared])
-        at.mu[:], at.gamma[:], at.slants[:] = guess.mu + at.mu.clip(-1, 1), at.gamma.clip(-1, 1), at.slants.clip(-1, 1)
+        at.mu[:], at.gamma[:], at.slants[:] = (
+            guess.mu + at.mu.clip(-1, 1),
+            at.gamma.clip(-1, 1),
+            at.slants.clip(-1, 1),
+        )
         at.raw_sigma[:] += (guess.sigma / guess.sigma_error)[:, None]
         at.raw_session[:] += guess.sigma_session / guess.session_error
         return point

@@ -92,7 +92,9 @@ class Regression(Settings):
     def check_interactions(cls, terms: list[str]) -> list[str]:
         for term in terms:
             if ":" in term and (term.count(":") > 1 or len(set(term.split(":")) - {""}) != 2):
-                raise ValueError(f"'{term}': an interaction is of two different covariates, as in group:condition")
+                raise ValueError(
+                    f"'{term}': an interaction is of two different covariates, as in group:condition"
+                )
         return terms
 
     @property

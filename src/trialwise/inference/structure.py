@@ -80,7 +80,8 @@ class Structure:
         """The number of correlations."""
         chosen = priors_of(model.parameters, assumptions.priors)
         self.priors: Mapping[str, np.ndarray] = {
-            field: np.array([getattr(prior, field) for prior in chosen], float) for field in Prior.model_fields
+            field: np.array([getattr(prior, field) for prior in chosen], float)
+            for field in Prior.model_fields
         }
 
     def by_subject(self, values: np.ndarray) -> np.ndarray:
@@ -103,6 +104,10 @@ class Structure:
 
     def new_people(self, population: Population, rng: np.random.Generator) -> np.ndarray:
         """Sequences x parameters, for people from `population` who take the subjects' places."""
-        own = rng.normal(size=(len(self.ids), self.parameters)) @ population.root.T * population.sigma.T[self.group]
+        own = (
+            rng.normal(size=(len(self.ids), self.parameters))
+            @ population.root.T
+            * population.sigma.T[self.group]
+        )
         daily = rng.normal(size=(len(self.subject), self.parameters)) * population.sigma_session
         return self.natural(self.centres(population) + own[self.subject] + daily)

@@ -63,7 +63,9 @@ def posterior_of(structure: Structure, populations: Sequence[Population], theta:
         first, second = ([model.parameters[p] for p in own] for own in (earlier, later))
         posterior["correlation"] = (*DRAW, "pair"), (root @ root.mT)[..., later, earlier]
         names = [f"{a} with {b}" for a, b in zip(first, second, strict=True)]
-        posterior = posterior.assign_coords(pair=names, pair_first=("pair", first), pair_second=("pair", second))
+        posterior = posterior.assign_coords(
+            pair=names, pair_first=("pair", first), pair_second=("pair", second)
+        )
     return posterior.merge(effects_of(structure, mu, gamma)) if len(structure.effects) else posterior
 
 
@@ -74,7 +76,9 @@ def population_at(posterior: xr.Dataset, chain: int, draw: int) -> Population:
         correlation[np.tril_indices(size, -1)] = at["correlation"].values
     gamma = at["gamma"].values if "gamma" in at else np.empty(0)
     sigma_session = at["sigma_session"].values if "sigma_session" in at else np.zeros(size)
-    return Population(at["mu"].values, at["sigma"].values, gamma, sigma_session, np.linalg.cholesky(correlation))
+    return Population(
+        at["mu"].values, at["sigma"].values, gamma, sigma_session, np.linalg.cholesky(correlation)
+    )
 
 
 def log_likelihood_of(structure: Structure, theta: np.ndarray) -> xr.Dataset:
@@ -101,7 +105,9 @@ def people_of(search: Search) -> xr.Dataset:
     )
 
 
-def tree_of(search: Search, populations: Sequence[Population], theta: np.ndarray, **attrs: object) -> xr.DataTree:
+def tree_of(
+    search: Search, populations: Sequence[Population], theta: np.ndarray, **attrs: object
+) -> xr.DataTree:
     groups = {
         "/": xr.Dataset(attrs=attrs),
         "posterior": posterior_of(search.structure, populations, theta),

@@ -67,7 +67,7 @@ class Results:
         return list(dict.fromkeys([*self.leaders["model"][:1], next(iter(self.study.fits))]))
 
     def fit_label(self, model: str, sample: str, text: str | None = None) -> str:
-        converged = self.rows("fits", model=model, sample=sample)["converged"].all()
+        converged = "fits" not in self or self.rows("fits", model=model, sample=sample)["converged"].all()
         return (text or model) + NOT_CONVERGED * (not converged)
 
     def parameter_label(self, model: str, parameter: str, method: str = "hierarchical") -> str:
@@ -84,7 +84,7 @@ class Results:
     def measure_label(self, measure: str) -> str:
         """Of a score, or of a parameter of the selected model."""
         if "selection" not in self:
-            return measure
+            return self.parameter_label(self.selected, measure)
         return self.parameter_label(self.selected, measure, "maximum likelihood")
 
     def marked(self, table: pd.DataFrame, column: str = "parameter") -> pd.DataFrame:

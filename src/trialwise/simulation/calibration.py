@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from trialwise.analysis.summaries import population_quantities
 from trialwise.inference.agent import Agent
 from trialwise.inference.engine import fit_population
 from trialwise.inference.settings import Assumptions, Sampler
 from trialwise.inference.structure import LKJ_POWER, Population, Structure, correlation_root
 from trialwise.inference.trees import log_likelihood_of, posterior_of
-from trialwise.analysis.summaries import population_quantities
 
 KEPT = 100
 
@@ -36,9 +36,14 @@ def quantities(structure: Structure, posterior: xr.Dataset) -> pd.DataFrame:
         for (parameter, statistic, _), values in population_quantities(posterior).items()
         if statistic != "median"
     }
-    found |= {f"subject {name}": posterior["theta"][:, :, 0, p] for p, name in enumerate(posterior["parameter"].values)}
+    found |= {
+        f"subject {name}": posterior["theta"][:, :, 0, p]
+        for p, name in enumerate(posterior["parameter"].values)
+    }
     # The likelihood is among them, since a posterior that ignored the data would pass on the others.
-    found["log-likelihood"] = log_likelihood_of(structure, posterior["theta"].values)["choices"].sum("subject")
+    found["log-likelihood"] = log_likelihood_of(structure, posterior["theta"].values)["choices"].sum(
+        "subject"
+    )
     return pd.DataFrame({name: values.values.ravel() for name, values in found.items()})
 
 
@@ -54,7 +59,9 @@ def calibrate(
     population = from_prior(structure, rng)
     theta = structure.new_people(population, rng)
     played = Structure(Agent(agent.model, agent.play(theta, rng)), assumptions=assumptions)
-    fit = fit_population(played.agent, None, None, assumptions, sampler and sampler.once, rng, program=program)
+    fit = fit_population(
+        played.agent, None, None, assumptions, sampler and sampler.once, rng, program=program
+    )
     posterior = fit["posterior"].to_dataset()
     draws = quantities(played, posterior.thin(draw=max(posterior["mu"][..., 0].size // KEPT, 1)))
     truth = quantities(played, posterior_of(played, [population], theta[None, None])).iloc[0]

@@ -36,11 +36,7 @@ def recover_models(
         if model.ranges:
             chosen = model_choice(learners, played, assumptions)["model"][:1]
             tables.append(pd.DataFrame({"criterion": "new_person", "picked": chosen, "true": model.name}))
-        scores = (
-            fit_models(models, played, rng)
-            .groupby(["subject", "model"], sort=False)[CRITERIA]
-            .sum()
-        )
+        scores = fit_models(models, played, rng).groupby(["subject", "model"], sort=False)[CRITERIA].sum()
         picked = pd.DataFrame(
             {criterion: scores[criterion].unstack().idxmax(axis=1) for criterion in CRITERIA}
         )

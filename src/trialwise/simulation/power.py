@@ -46,7 +46,9 @@ def experiment(
         values = estimate(Agent(model, own), own, people, assumptions, groups).values
         tests = group_tests(values, people.set_index("subject")["group"], None, two_sided)
         p = tests[tests["kind"] == "groups"].set_index("measure")["rank_p_holm"]
-        results += [(name, x, size, length, p[name] < settings.level) for name, x in settings.difference.items()]
+        results += [
+            (name, x, size, length, p[name] < settings.level) for name, x in settings.difference.items()
+        ]
     return pd.DataFrame(
         results, columns=["parameter", "difference", "subjects_per_group", "trials", "detected"]
     )

@@ -33,7 +33,9 @@ def new_truth(
     """Sequences x parameters. A parameter whose distribution is stated is the same in all of a subject's."""
     model = structure.agent.model
     stated = draw(model, settings.parameters, len(structure.ids), rng)[structure.subject]
-    return np.where(np.isin(model.parameters, list(settings.parameters)), stated, structure.new_people(population, rng))
+    return np.where(
+        np.isin(model.parameters, list(settings.parameters)), stated, structure.new_people(population, rng)
+    )
 
 
 def recover_hierarchical(
@@ -49,10 +51,14 @@ def recover_hierarchical(
     population = population_at(posterior, *rng.integers([posterior.sizes["chain"], posterior.sizes["draw"]]))
     truth = new_truth(Structure(agent, subjects, regression, assumptions), population, settings, rng)
     played = Agent(agent.model, agent.play(truth, rng))
-    refit = fit_population(played, subjects, regression, assumptions, settings.sampler and settings.sampler.once, rng)
+    refit = fit_population(
+        played, subjects, regression, assumptions, settings.sampler and settings.sampler.once, rng
+    )
     theta = refit["posterior"]["theta"].values
     table = points(agent, truth, theta.mean((0, 1)), *np.quantile(theta, [0.05, 0.95], axis=(0, 1)))
-    return table.assign(model=agent.model.name, method="hierarchical", max_rhat=refit.attrs.get("max_rhat", np.nan))
+    return table.assign(
+        model=agent.model.name, method="hierarchical", max_rhat=refit.attrs.get("max_rhat", np.nan)
+    )
 
 
 def likeliest_population(structure: Structure) -> Population:

@@ -53,7 +53,9 @@ def recovery(table: pd.DataFrame, settings: Recovery) -> dict[str, pd.DataFrame]
 def model_recovery(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`confusion` is P(picked | true), and `inversion` is P(true | picked)."""
     models = table["true"].unique()
-    cells = pd.MultiIndex.from_product([[*CRITERIA, "new_person"], models, models], names=["criterion", "true", "picked"])
+    cells = pd.MultiIndex.from_product(
+        [[*CRITERIA, "new_person"], models, models], names=["criterion", "true", "picked"]
+    )
     counts = table.groupby(cells.names).size().reindex(cells, fill_value=0)
     shares = {
         name: counts / counts.groupby(["criterion", given]).transform("sum")
@@ -66,7 +68,9 @@ def model_recovery(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     )
     found = pd.DataFrame({"count": counts, **shares}).reset_index()
     return {
-        "model_recovery": found.assign(confused=(found["true"] != found["picked"]) & (found["confusion"] >= CONFUSED)),
+        "model_recovery": found.assign(
+            confused=(found["true"] != found["picked"]) & (found["confusion"] >= CONFUSED)
+        ),
         "model_recovery_rates": hits.reset_index(),
     }
 

@@ -37,7 +37,9 @@ class Coordinates:
             correlation_root(point[self.slants], size),
         )
 
-    def log_prior(self, point: np.ndarray, root: np.ndarray, jacobian: bool = True) -> tuple[float, np.ndarray]:
+    def log_prior(
+        self, point: np.ndarray, root: np.ndarray, jacobian: bool = True
+    ) -> tuple[float, np.ndarray]:
         """With its gradient. Without the sigmas' `jacobian`, a sigma's mode can be zero."""
         z, roots = (point[self.means] - self.prior_mean) / self.prior_sd, point[self.roots]
         spread, power = (roots**2 / self.sigma_sd) ** 2, len(root) + LKJ_POWER

@@ -14,4 +14,6 @@ from trialwise.inference.trees import tree_of
 def fit_em(structure: Structure, rng: np.random.Generator) -> xr.DataTree:
     began, search = time.process_time(), Search(structure).run()
     populations, theta, verdict = approximate(search, rng)
-    return tree_of(search, populations, theta[None], engine="em", cpu_seconds=time.process_time() - began, **verdict)
+    return tree_of(
+        search, populations, theta[None], engine="em", cpu_seconds=time.process_time() - began, **verdict
+    )

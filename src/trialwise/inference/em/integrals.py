@@ -88,7 +88,9 @@ class Points:
 
     def __init__(self, agent: Agent, count: int, seed: int = 0) -> None:
         self.count, sequences, size = count, len(agent.lengths), len(agent.model.ranges)
-        self.shifts = np.random.default_rng(seed).integers(2**BITS, size=(sequences, size, 1), dtype=np.uint16)
+        self.shifts = np.random.default_rng(seed).integers(
+            2**BITS, size=(sequences, size, 1), dtype=np.uint16
+        )
         step = max(BATCH // count, 16)
         self.batches = [
             (rows, agent.taking(rows)) for rows in (slice(i, i + step) for i in range(0, sequences, step))

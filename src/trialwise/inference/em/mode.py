@@ -46,7 +46,9 @@ class Search:
 
     def integrated(self, point: np.ndarray, points: Points | None = None) -> Combined:
         """With new curves, which are exact at `point`."""
-        return self.combined(point, (points or self.points).curves(*self.combined(point).expected(), self.curves))
+        return self.combined(
+            point, (points or self.points).curves(*self.combined(point).expected(), self.curves)
+        )
 
     def scores(self, found: Combined, exact: bool = True) -> np.ndarray:
         """Subjects x coordinates: the gradient of each one's integrated log-likelihood."""

@@ -37,7 +37,9 @@ def trace_figure(trace: pd.DataFrame, name: str, caption: str, simulated: bool =
 
 def agreement(results: Results) -> Figure:
     table = results["agreement"]
-    table = results.marked(table[table["model"].isin(results.study.plain_fits or results.featured)])
+    table = results.marked(
+        table[table["model"].isin(results.study.plain_fits or results.featured or [results.selected])]
+    )
     figure, axes = panels(2, height=1.1 + 0.15 * len(table.groupby(["model", "sample"])), sharey=True)
     labels = {
         "likeliest": "share of choices that were the likeliest",
@@ -66,7 +68,11 @@ def agreement(results: Results) -> Figure:
 def free_play(results: Results) -> Blocks:
     table = results.rows("free_play", sample=results.sample)
     table = results.marked(
-        table[table["model"].isin((results.study.plain_fits or results.featured)[:MOST_MODELS])]
+        table[
+            table["model"].isin(
+                (results.study.plain_fits or results.featured or [results.selected])[:MOST_MODELS]
+            )
+        ]
     )
     labels = BY_BLOCK | dict(results.task.curves)
     curves = list(table[table["statistic"].isin(list(labels))].groupby("statistic"))
@@ -84,7 +90,7 @@ def free_play(results: Results) -> Blocks:
     yield Figure(
         "free_play",
         figure,
-        "Agents from the posterior play the task alone, on the subjects' trials. Bands hold 90% of the"
+        "Agents with the fitted parameters play the task alone, on the subjects' trials. Bands hold 90% of the"
         " simulated cohorts.",
     )
     rates = table[~table["statistic"].isin(list(labels))].dropna(subset="mean")
@@ -139,7 +145,7 @@ def blocks(results: Results) -> Blocks:
     if "agreement" in results:
         yield agreement(results)
         yield from free_play(results)
-        model = results.featured[0]
+        model = [*results.featured, results.selected][0]
         trace = results.rows("example_trace", model=model, sample=results.sample)
         yield trace_figure(
             trace,

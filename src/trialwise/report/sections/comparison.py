@@ -23,7 +23,7 @@ def blocks(results: Results) -> Blocks:
                 own["elpd_diff"] - margin,
                 own["elpd_diff"] + margin,
             )
-            axis.set(title=SAMPLES[sample], xlabel="elpd (LOO) minus the best converged model's")
+            axis.set(title=SAMPLES[sample], xlabel="elpd (LOO) minus the chosen model's")
         yield Figure(
             "model_comparison",
             figure,
@@ -33,6 +33,8 @@ def blocks(results: Results) -> Blocks:
     columns = [
         "sample",
         "model",
+        "new_person_diff",
+        "new_person_se",
         "elpd_waic",
         "elpd_loo",
         "p_loo",
@@ -41,7 +43,11 @@ def blocks(results: Results) -> Blocks:
         "high_pareto_k",
         "n_trials",
     ]
-    yield Table(table[columns], "WAIC and PSIS-LOO over single trials, as elpd.", "model_comparison")
+    yield Table(
+        table[columns],
+        "The score for a new person, which decides, and WAIC and PSIS-LOO over single trials.",
+        "model_comparison",
+    )
     fits = results["fits"]
     columns = [
         "sample",

@@ -43,7 +43,7 @@ def correlations(results: Results, model: str) -> Blocks:
     yield Figure(
         f"correlations_{model}",
         figure,
-        "Subjects' posterior means and standard deviations, against each other and the covariates.",
+        "Subjects' estimates against the covariates.",
     )
     strongest = table[table["kind"] == "covariate"].sort_values("p")[
         ["estimate", "covariate", "n", "r", "f", "p", "q", "mutual_information"]
@@ -78,7 +78,7 @@ def gams(results: Results, model: str) -> Blocks:
     yield Figure(
         f"gam_{model}",
         figure,
-        f"{label}: partial effects of the covariates on subjects' posterior means, with 90% bands.",
+        f"{label}: partial effects of the covariates on subjects' estimates, with 90% bands.",
     )
     tests = results.marked(results.rows("gam", model=model)).sort_values("p", kind="stable")
     caption = (

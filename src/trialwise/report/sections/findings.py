@@ -32,20 +32,8 @@ def on_behaviour(results: Results) -> Iterator[str]:
 
 def on_hierarchical_fits(results: Results) -> Iterator[str]:
     leaders = results.leaders
-    if len(leaders) > 1 and leaders["best"].iloc[0]:
-        best, second = leaders.iloc[0], leaders.iloc[1]
-        clear = -second["elpd_diff"] > 2 * second["diff_se"]
-        yield (
-            f"Of the converged hierarchical models, {best['model']} predicts the choices best. It leads"
-            f" {second['model']} by {-second['elpd_diff']:.1f} in elpd (standard error"
-            f" {number(second['diff_se'], '.1f')}), which is"
-            f" {'a clear margin' if clear else 'too little to tell them apart'}."
-        )
-    elif len(leaders) > 1:
-        yield (
-            f"Of the converged models without covariates, {leaders['model'].iloc[0]} predicts the choices"
-            " best."
-        )
+    if results.rows("model_comparison", sample=results.sample)["undecided"].any():
+        yield "The comparison of the hierarchical models is undecided, since a leading fit did not converge."
     for model in leaders["model"][:1]:
         medians = results.rows("population", sample=results.sample, model=model, statistic="median")
         stated = [
@@ -100,11 +88,9 @@ def most_frequent_family(results: Results) -> pd.Series:
 
 def conclusions(results: Results) -> Iterator[str]:
     yield from on_behaviour(results)
+    last = results["selection_steps"]["account"].iloc[-1]
+    yield f"The selected model is {results.selected}. {last}"
     if "selection" in results:
-        yield (
-            f"Stepwise selection among the separate fits ends at {results.selected}."
-            f" {results['selection_steps']['account'].iloc[-1]}"
-        )
         top = most_frequent_family(results)
         yield (
             f"With all families compared at once, {top['model']} is the most frequent"
@@ -124,7 +110,7 @@ def doubts_about_fits(results: Results) -> Iterator[str]:
         yield f"These fits did not converge, even with more effort, and no conclusion rests on them: {names}."
     comparison = results["model_comparison"]
     if (share := (comparison["high_pareto_k"] / comparison["n_trials"]).max()) > 0.01:
-        yield f"LOO is unreliable (Pareto k above 0.7) for up to {share:.1%} of a model's trials."
+        yield f"LOO is unreliable (Pareto k too high) for up to {share:.1%} of a model's trials."
     for model in results.leaders["model"][:1]:
         play = results.rows("free_play", sample=results.sample, model=model, x=0)
         play = play[~play["statistic"].isin(list(results.task.curves))]
@@ -148,7 +134,7 @@ def doubts(results: Results) -> Iterator[str]:
         for step in results.rows("selection_steps", decided=False)["comparison"]:
             yield f"Selection was undecided at {step[0].lower()}{step[1:]}."
         top = most_frequent_family(results)
-        if top["model"] != results.study.models[results.selected].family:
+        if results.study.selection.stepwise and top["model"] != results.study.models[results.selected].family:
             yield (
                 f"The stepwise search follows nested models only, and did not end in {top['model']}, the most"
                 " frequent family overall."

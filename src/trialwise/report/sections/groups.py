@@ -27,7 +27,7 @@ def boxplots(results: Results) -> Blocks:
         sns.boxplot(**given, fill=False, showfliers=False, linewidth=0.8)
         sns.stripplot(**given, size=3 if len(people) < 300 else 1, alpha=0.6, rasterized=len(people) > 1000)
         axis.set(xlabel=results.measure_label(name), ylabel="")
-    model = f", and estimates under {results.selected}" if "selection" in results else ""
+    model = f", and estimates under {results.selected}"
     yield Figure("groups", figure, f"Behaviour{model}. A point is a subject.", True)
 
 
@@ -90,6 +90,6 @@ def blocks(results: Results) -> Blocks:
         yield from regressions(results)
     yield Table(
         results["reliability"],
-        "Test-retest reliability of separately fitted sessions, with a 90% interval for r.",
+        "Test-retest reliability of the parameters in one fit of all sessions, and of behaviour.",
         "reliability",
     )

@@ -93,13 +93,17 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
                 f"In {name}, {', '.join(regression.covariates)} shifted"
                 f" {', '.join(regression.parameters or model.parameters)} of {model.name}."
             )
+    if (fits["engine"] == "em").any():
+        yield "With the engine em, subjects were integrated out, and the population's posterior taken as normal."
+    if (fits := fits[fits["engine"] != "em"]).empty:
+        return
     yield (
         f"NUTS ({' and '.join(fits['engine'].unique())}) ran {sampler.chains} chains of {sampler.draws}"
         f" draws{f', thinned by {sampler.thin},' * (sampler.thin > 1)} after {sampler.warmup} warm-up"
         " iterations. A fit had converged if its population parameters had R-hat of at most 1.01 and a bulk"
         f" effective sample size of at least 400, with no divergences; {(fits['attempts'] > 1).sum()} of"
-        f" {len(fits)} fits were rerun with greater effort. Models were compared by PSIS-LOO and WAIC over"
-        " single trials, with standard errors over subjects."
+        f" {len(fits)} fits were rerun with greater effort. Models were compared by how well they predict a"
+        " new person, with standard errors over subjects."
     )
 
 

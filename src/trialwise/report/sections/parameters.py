@@ -153,5 +153,5 @@ def blocks(results: Results) -> Blocks:
             " its reference levels.",
             "population",
         )
-    if "selection" in results:
+    if "selection" in results and len(results.rows("ml_fits", model=results.selected)):
         yield from separate_estimates(results)

@@ -31,7 +31,7 @@ def parameter_recovery(results: Results) -> Blocks:
             caption = f"Recovery of {model} ({method}) on the study's own trials."
             yield Figure(f"recovery_{method.split()[0]}_{model}", figure, caption, simulated=True)
     caption = (
-        "Recovery from simulated cohorts, by short runs that are not retried. Coverage is of 90% intervals;"
+        "Recovery from simulated cohorts. Coverage is of 90% intervals;"
         " a missing interval counts as a miss. A parameter is marked † throughout if its correlation is"
         f" below {results.study.recovery.min_correlation}."
     )

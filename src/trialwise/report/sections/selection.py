@@ -143,7 +143,7 @@ def blocks(results: Results) -> Blocks:
     if "selection" not in results:
         return
     yield from definitions(results)
-    yield Points("Stepwise selection", list(results["selection_steps"]["account"]))
+    yield Points("The choice of a model", list(results["selection_steps"]["account"]))
     for number, (title, table) in enumerate(results["selection"].groupby("comparison", sort=False), 1):
         yield comparison(results, number, title, table)
     yield from attributions(results)
