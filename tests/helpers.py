@@ -84,7 +84,7 @@ class Project:
 
 def with_splits(hierarchy, split, rng):
     """Gives these subjects, and no others, a second part that lies a little to one side of a random gate."""
-    guess, count = hierarchy.approximation, hierarchy.structure["group"].size
+    guess, count = hierarchy.approximation, len(hierarchy.ids)
     gate = rng.normal(0, 2, (len(split), len(guess.mu)))
     sites = {name: getattr(guess, name)[[*range(count), *split]] for name in ("precision", "pull", "skew")}
     sites["pull"][count:] += gate / 2

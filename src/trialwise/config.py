@@ -215,7 +215,7 @@ class Config(Settings):
     seed: int = 1
     """Every random number derives from it."""
     engine: Engine = "stan"
-    """What fits hierarchical models. `nutpie` is faster and needs no compiler. `em` approximates, in seconds."""
+    """What fits hierarchical models. `nutpie` is faster and needs no compiler. `em` is a quick estimate."""
     plugins: list[str] = Field(default_factory=list)
     """Python files with your own learners and tasks, relative to the working directory."""
     studies: dict[Name, Study] = Field(min_length=1)

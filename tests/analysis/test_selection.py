@@ -67,13 +67,17 @@ def select(gains, rng, **settings):
     ]
     fits = pd.DataFrame(rows, columns=["subject", "model", "value"])
     return select_models(
-        fits.assign(**dict.fromkeys(CRITERIA, fits["value"])), subjects, models, Selection(**settings), rng
+        fits.assign(**dict.fromkeys(CRITERIA, fits["value"])),
+        subjects,
+        models,
+        Selection(rule="stepwise", **settings),
+        rng,
     )
 
 
 def test_stepwise_moves_while_extensions_win_and_ignores_duplicates(rng):
     tables = select({"pos": 0, "pos_neg": 8, "pos_2beta": 50}, rng)
-    assert tables["selection_steps"]["chosen"].tolist()[-4:] == [
+    assert tables["stepwise"]["chosen"].tolist()[-4:] == [
         "pos_neg",
         "pos_neg",
         "pos_neg-t3",
@@ -86,6 +90,11 @@ def test_stepwise_moves_while_extensions_win_and_ignores_duplicates(rng):
 
 @pytest.mark.parametrize(("setting", "model"), [("stop", "pos-t3"), ("extend", "pos_neg-t3")])
 def test_an_undecided_step(setting, model, rng):
-    steps = select({"pos": 0, "pos_neg": np.log(2)}, rng, when_undecided=setting)["selection_steps"]
+    steps = select({"pos": 0, "pos_neg": np.log(2)}, rng, when_undecided=setting)["stepwise"]
     assert not steps["decided"][1]
     assert steps["chosen"].iloc[-1] == model
+
+
+def test_a_config_that_tunes_the_stepwise_search_keeps_it():
+    assert [Selection(**stated).stepwise for stated in ({}, {"criterion": "bic"})] == [False, True]
+    assert not Selection(criterion="bic", rule="new_person").stepwise

@@ -6,6 +6,7 @@ from helpers import cohort, models_of
 import trialwise
 from trialwise.analysis.summaries import population, subject_parameters
 from trialwise.core.columns import trials_of
+from trialwise.errors import InputError
 from trialwise.inference.agent import Agent
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.fitting import fit
@@ -46,14 +47,18 @@ def test_the_parameterisation_suits_both_extremes(trials, parameters, rng):
     assert fit(Hierarchy(Agent(MODEL, data)), Sampler(), rng).attrs["converged"]
 
 
-def test_a_fit_that_does_not_converge_is_retried_once_and_marked(rng):
+@pytest.mark.parametrize(("budget", "converged"), [(2, 0), (8, 1)])
+def test_a_fit_is_extended_until_it_converges_or_its_budget_ends(budget, converged, rng):
     data, _ = cohort("wcst", MODEL, rng)
-    result = fit(Hierarchy(Agent(MODEL, data)), Sampler(chains=2, draws=20), rng)
-    assert (result.attrs["attempts"], result.attrs["converged"], result.attrs["draws"]) == (2, 0, 40)
+    result = fit(Hierarchy(Agent(MODEL, data)), Sampler(chains=2, draws=20, attempts=budget), rng).attrs
+    assert result["converged"] == converged
+    assert (
+        (2 < result["attempts"] < budget) if converged else (result["attempts"], result["draws"]) == (2, 40)
+    )
 
 
 def regression_fit(rng, effects, count, sampler):
-    """Each subject has two sessions, and only patients have a condition."""
+    """Each subject has two sessions, which differ by chance, and only patients have a condition."""
     subjects = pd.DataFrame({"subject": [f"s{i}" for i in range(count)], "age": rng.normal(40, 9, count)})
     subjects["group"] = ["control", "patient"] * (count // 2)
     trials, _ = cohort("wcst", MODEL, rng, subjects=2 * count, trials=40, missed=0)
@@ -72,10 +77,14 @@ def regression_fit(rng, effects, count, sampler):
             rows["condition"].map({"on": 0.5, "off": -0.5}).fillna(0),
         ]
     )
-    eta = np.repeat(rng.normal(0, 0.3, (count, 2)), 2, axis=0) + x @ effects
+    eta = (
+        np.repeat(rng.normal(0, 0.3, (count, 2)), 2, axis=0)
+        + rng.normal(0, 0.2, (2 * count, 2))
+        + x @ effects
+    )
     agent = Agent(MODEL, Agent(MODEL, trials).play(MODEL.width * phi_approx(eta), rng))
     regression = Regression(model="single_rate", covariates=["age", "group", "condition"])
-    posterior = fit(Hierarchy(agent, subjects.iloc[::-1], regression), sampler, rng, retry=False)[
+    posterior = fit(Hierarchy(agent, subjects.iloc[::-1], regression), sampler.once, rng)[
         "posterior"
     ].to_dataset()
     table = population(posterior).set_index(["statistic", "parameter"])
@@ -110,3 +119,9 @@ def test_controls_without_medication_stay_in_the_design(parkinson):
         rows, Regression(model="pos-t2", covariates=["group", "condition"], reference={"condition": "off"})
     )
     assert matrix.value_counts().to_dict() == {(0, 0): 26, (1, -0.5): 11, (1, 0.5): 11}
+
+
+def test_an_interaction_is_refused_where_controls_have_no_condition(parkinson):
+    rows = sequence_rows(trials_of(parkinson.trials, parkinson.subjects), parkinson.subjects)
+    with pytest.raises(InputError, match="cannot be told from the other effects"):
+        regressors(rows, Regression(model="pos-t2", covariates=["group:condition"]))

@@ -14,7 +14,7 @@ from trialwise.inference.engines import Run, nutpie
 from trialwise.inference.fitting import fit
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
-from trialwise.inference.settings import Prior, Sampler
+from trialwise.inference.settings import Assumptions, Prior, Sampler
 
 MODEL = models_of("wcst")["single_rate"]
 
@@ -42,31 +42,46 @@ def test_longer_paths_leave_a_skewed_target_unbiased(stretch, rng):
 
 
 @pytest.mark.parametrize("refined", [False, True])
-def test_any_coordinates_give_the_stated_posterior(refined, rng):
-    data, _ = cohort("wcst", MODEL, rng, subjects=4, trials=60)
-    hierarchy = Hierarchy(Agent(MODEL, data), priors={"all": Prior(mu_mean=0.3, sigma_sd=1.5)})
+@pytest.mark.parametrize("layered", [False, True], ids=["plain", "sessions and correlations"])
+def test_any_coordinates_give_the_stated_posterior(layered, refined, rng):
+    model = models_of("wcst")["dual_rate"]
+    data, _ = cohort("wcst", model, rng, subjects=4, trials=60)
+    data["session"] = np.where(layered & (data["trial"] > 30), "2", "1")
+    priors = {"all": Prior(mu_mean=0.3, sigma_sd=1.5, session_sd=0.7)}
+    hierarchy = Hierarchy(Agent(model, data), assumptions=Assumptions(priors=priors, correlated=layered))
     hierarchy = with_splits(hierarchy, [], rng)
     if refined:
         hierarchy = hierarchy.refined(np.array([hierarchy.start(rng) for _ in range(30)]))
+    below = np.tril_indices(3, -1)
 
     def stated(point):
-        _, sigma, _, steps = density.place(point, tuple(hierarchy.layout), 4)
-        return np.concatenate([point[:2], sigma.ravel(), steps[3].ravel()])
+        placed = density.place(point, tuple(hierarchy.layout), 8)
+        parts, root = placed.parts, placed.correlation_root
+        layers = [placed.sigma_session, (root @ root.T)[below], placed.sessions.z.T] * layered
+        eta = (parts.centre + parts.spread * parts.z).T
+        return np.concatenate([np.ravel(x) for x in (point[:3], placed.sigma, eta, *layers)])
 
     offsets = []
     for point in (hierarchy.start(rng) for _ in range(5)):
-        mu, sigma, z = np.split(stated(point), [2, 4])
-        theta = MODEL.width * phi_approx(mu + sigma * z.reshape(2, -1).T)
-        jacobian = [
-            (stated(point + step) - stated(point - step)) / 2e-6 for step in 1e-6 * np.eye(len(point))
-        ]
+        mu, sigma, eta, daily, pairs, days = np.split(stated(point), [3, 6, 18, 21, 24])
+        eta, correlation = eta.reshape(4, 3), np.eye(3)
+        correlation[below] = correlation[below[::-1]] = pairs if layered else 0
         prior = (
             stats.norm(0.3).logpdf(mu).sum()
             + stats.halfnorm(0, 1.5).logpdf(sigma).sum()
-            + stats.norm.logpdf(z).sum()
+            + stats.multivariate_normal(mu, correlation * np.outer(sigma, sigma)).logpdf(eta).sum()
+            + np.linalg.slogdet(correlation)[1]  # LKJ(2)
+            + stats.halfnorm(0, 0.7).logpdf(daily).sum()
+            + stats.norm.logpdf(days).sum()
         )
-        expected = prior + hierarchy.agent.log_likelihood(theta).sum() + np.linalg.slogdet(jacobian)[1]
-        offsets.append(hierarchy.log_density()(point)[0] - expected)
+        eta = eta.repeat(2, axis=0) + daily * days.reshape(8, 3) if layered else eta
+        jacobian = [
+            (stated(point + step) - stated(point - step)) / 2e-6 for step in 1e-6 * np.eye(len(point))
+        ]
+        likelihood = hierarchy.agent.log_likelihood(model.width * phi_approx(eta)).sum()
+        offsets.append(
+            hierarchy.log_density()(point)[0] - prior - likelihood - np.linalg.slogdet(jacobian)[1]
+        )
     assert np.ptp(offsets) < 1e-5
 
 
@@ -102,9 +117,7 @@ def alpha_by_quadrature(agent, sequence, posterior):
 def test_a_second_part_leaves_the_posterior_as_it_is(rng):
     spread = {"alpha": {"uniform": [0.05, 0.95]}, "beta": {"uniform": [1, 8]}}
     agent = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=20, trials=60, parameters=spread)[0])
-    posterior = fit(with_splits(Hierarchy(agent), [2, 7], rng), Sampler(draws=500), rng, retry=False)[
-        "posterior"
-    ]
+    posterior = fit(with_splits(Hierarchy(agent), [2, 7], rng), Sampler(draws=500).once, rng)["posterior"]
     for sequence in (2, 7):
         errors = posterior["theta"].values[:, :, sequence, 0] - alpha_by_quadrature(
             agent, sequence, posterior
@@ -115,7 +128,7 @@ def test_a_second_part_leaves_the_posterior_as_it_is(rng):
 def test_a_real_subject_with_two_modes_visits_both_in_their_proportion(wolpe, rng):
     agent = Agent(MODEL, trials_of(wolpe.trials, wolpe.subjects))
     hierarchy = Hierarchy(agent)
-    posterior = fit(hierarchy, Sampler(chains=2, draws=400), rng, retry=False)["posterior"]
+    posterior = fit(hierarchy, Sampler(chains=2, draws=400).once, rng)["posterior"]
     alpha = posterior["theta"].values[..., 0]
     torn = np.minimum((alpha < 0.1).mean(axis=(0, 1)), (alpha > 0.6).mean(axis=(0, 1))).argmax()
     assert torn in hierarchy.layout.split

@@ -14,10 +14,11 @@ from trialwise.analysis.summaries import population
 from trialwise.core.learner import Family
 from trialwise.core.registry import Registry
 from trialwise.inference.agent import Agent
+from trialwise.inference.em import mode
 from trialwise.inference.engines import cmdstan
 from trialwise.inference.engines.stan import stan_data, stan_values
 from trialwise.inference.hierarchy import Hierarchy
-from trialwise.inference.settings import Prior, Regression
+from trialwise.inference.settings import Assumptions, Prior, Regression
 from trialwise.tasks.cards.decoding import KEYS
 
 
@@ -60,14 +61,18 @@ def program(tmp_path_factory):
     )
 
 
+@pytest.mark.parametrize("sessions", [False, True], ids=["split subjects", "sessions"])
 @pytest.mark.parametrize(("task", "model"), CASES, ids=[f"{task}-{model.name}" for task, model in CASES])
-def test_density_and_gradient_are_equal(task, model, program, rng):
+def test_density_and_gradient_are_equal(task, model, sessions, program, rng, monkeypatch):
+    monkeypatch.setattr(mode, "LEAPS", 1)  # any coordinates will do
+    monkeypatch.setattr(mode, "ROUNDS", 0)
     trials, subjects = awkward_data(task)
-    regression = Regression(model=model.name, covariates=["age", "group", "condition"], sigma_by_group=True)
-    hierarchy = Hierarchy(
-        Agent(model, trials), subjects, regression, {"all": Prior(mu_mean=-0.3, sigma_sd=1.5)}
-    )
-    hierarchy = with_splits(hierarchy, [] if model.name == "single_rate" else [1, 5], rng)
+    covariates, plain = ["age", "group", *["group:condition"] * sessions], model.name == "single_rate"
+    regression = Regression(model=model.name, covariates=covariates, sigma_by_group=True)
+    priors = {"all": Prior(mu_mean=-0.3, sigma_sd=1.5, session_sd=0.7)}
+    agent = Agent(model, trials if sessions else trials.assign(session="1"))
+    hierarchy = Hierarchy(agent, subjects, regression, Assumptions(priors=priors, correlated=not plain))
+    hierarchy = with_splits(hierarchy, [] if plain or sessions else [1, 5], rng)
     ours = hierarchy.log_density()
     offsets = []
     for point in rng.normal(0, 0.4, (2, hierarchy.size)):

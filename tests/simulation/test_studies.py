@@ -4,11 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import cohort, models_of
+from scipy import stats
 
 from trialwise.core.catalogue import resolve
 from trialwise.inference.agent import Agent
 from trialwise.inference.flat import sample_flat
-from trialwise.inference.settings import Sampler
+from trialwise.inference.settings import Assumptions, Sampler
+from trialwise.inference.structure import Population, Structure
+from trialwise.inference.trees import posterior_of
 from trialwise.simulation import calibration, summaries
 from trialwise.simulation.model_recovery import recover_models
 from trialwise.simulation.power import experiment
@@ -21,12 +24,22 @@ MODEL = models_of("wcst")["single_rate"]
 def calibrated(rng, replicates):
     agent = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=4, trials=40)[0])
     sampler = Sampler(chains=2, warmup=150, draws=250, target_accept=0.9)
-    ranks = pd.concat(calibration.calibrate(agent, {}, sampler, rng) for _ in range(replicates))
+    ranks = pd.concat(calibration.calibrate(agent, Assumptions(), sampler, rng) for _ in range(replicates))
     return summaries.calibration(ranks)["calibration"]
 
 
 def test_calibration_passes(rng):
     assert calibrated(rng, 60)["passed"].all()
+
+
+def test_the_prior_of_a_correlation_is_lkj(rng):
+    model = models_of("wcst")["dual_rate"]
+    structure = Structure(
+        Agent(model, cohort("wcst", model, rng)[0]), assumptions=Assumptions(correlated=True)
+    )
+    roots = np.array([calibration.from_prior(structure, rng).root for _ in range(2000)])
+    for pair in (roots @ roots.mT)[:, *np.tril_indices(3, -1)].T:
+        assert stats.kstest(pair, stats.beta(2.5, 2.5, -1, 2).cdf).pvalue > 0.001
 
 
 def test_a_broken_likelihood_fails_calibration(rng, monkeypatch):
@@ -40,9 +53,11 @@ def test_a_broken_likelihood_fails_calibration(rng, monkeypatch):
 @pytest.mark.parametrize(("trials", "poor"), [(200, False), (10, True)])
 def test_recovery_tells_long_designs_from_short_ones(trials, poor, rng):
     agent, settings = Agent(MODEL, cohort("wcst", MODEL, rng, subjects=60, trials=trials)[0]), Recovery()
-    population = np.zeros((1, 2)), np.full((1, 2), 0.4)
+    population = Population(np.zeros(2), np.full((2, 1), 0.4), np.empty(0), np.zeros(2), np.eye(2))
+    posterior = posterior_of(Structure(agent), [population], np.zeros((1, 1, 60, 2)))
     points = pd.concat(
-        recover_hierarchical(agent, *population, {}, settings, rng).assign(replicate=i) for i in range(3)
+        recover_hierarchical(agent, None, None, Assumptions(), posterior, settings, rng).assign(replicate=i)
+        for i in range(3)
     )
     table = summaries.recovery(points, settings)["recovery"]
     assert table["poorly_recovered"].tolist() == [poor, poor]
@@ -51,11 +66,14 @@ def test_recovery_tells_long_designs_from_short_ones(trials, poor, rng):
 
 def test_distinct_models_are_recovered(rng):
     models = resolve(["single_rate", "attention", "chance"], models_of("wcst"))
-    picks = recover_models(models, cohort("wcst", MODEL, rng, subjects=20, trials=200)[0], None, rng)
+    picks = recover_models(
+        models, cohort("wcst", MODEL, rng, subjects=20, trials=200)[0], Assumptions(), False, rng
+    )
     table = summaries.model_recovery(picks)["model_recovery"].query("criterion == 'log_evidence'")
     np.testing.assert_allclose(table.groupby("true")["confusion"].sum(), 1)
     np.testing.assert_allclose(table.groupby("picked")["inversion"].sum(), 1)
     assert (table.query("true == picked")["confusion"] > 0.6).all()
+    assert picks.query("criterion == 'new_person'").eval("true == picked").tolist() == [True, True]
 
 
 def test_power_is_high_for_a_large_difference_and_low_for_none(rng):

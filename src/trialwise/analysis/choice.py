@@ -24,7 +24,7 @@ def choose(scores: pd.DataFrame, sizes: Mapping[str, int] | pd.Series) -> str:
 
 
 def standing(scores: pd.DataFrame, chosen: str, sound: pd.Series) -> pd.DataFrame:
-    """A row per model, the chosen one first. The choice is undecided if it or a close rival is not `sound`."""
+    """A row per model, the chosen one first. It is undecided if that or a close rival is not `sound`."""
     table = gaps(scores, chosen).assign(new_person=scores.sum()).sort_values("new_person", ascending=False)
     table = table.loc[[chosen, *table.index.drop(chosen)]]
     close = ~table.pop("apart")

@@ -26,7 +26,7 @@ class Splits(NamedTuple):
     split: np.ndarray
     """The subjects with a second mode."""
     gate: np.ndarray
-    """With `gate_offset`, takes such a subject's parameters, before the link, to the log odds of its second part."""
+    """With `gate_offset`, takes such a subject's `eta` to the log odds of its second part."""
     gate_offset: np.ndarray
 
     def parts(self, subjects: int) -> np.ndarray:

@@ -54,7 +54,7 @@ class Sampler(Settings):
     thin: int = Field(default=1, ge=1, le=20)
     """Iterations for each draw that is kept."""
     attempts: int = Field(default=4, ge=1, le=8)
-    """The budget: how often a fit may be run. From the third on, each takes about twice as long as the last."""
+    """How often a fit may be run. From the third on, each run takes about twice as long as the last."""
 
     @property
     def once(self) -> "Sampler":
@@ -79,7 +79,7 @@ class Regression(Settings):
     model: str
     """The base model."""
     covariates: list[str] = Field(default_factory=list)
-    """Columns of the `subjects` table, `group`, `condition`, `session`, or an interaction: `"group:condition"`."""
+    """Columns of `subjects`, `group`, `condition`, `session`, or two joined by `:` to interact."""
     parameters: list[str] | None = None
     """The parameters that they shift. All by default."""
     reference: dict[str, str] = Field(default_factory=dict)

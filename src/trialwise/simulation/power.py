@@ -1,4 +1,4 @@
-"""The chance that the report's own test finds a stated group difference, by numbers of subjects and trials."""
+"""The chance that the report's own test finds a stated group difference, by subjects and trials."""
 
 from itertools import product
 

@@ -1,4 +1,4 @@
-"""A mixture over models (Piray et al. 2019): each person follows one, and each has a population of its own."""
+"""A mixture over models (Piray et al. 2019): each person follows one, and each has its own population."""
 
 from typing import NamedTuple
 
@@ -21,15 +21,14 @@ class Mixture(NamedTuple):
 def mix(structures: list[Structure]) -> Mixture:
     """Fits each population to its own share of every subject, and the shares to the populations, in turn."""
     searches = [Search(structure).run() for structure in structures]
-    shares, last = np.full(len(searches), 1 / len(searches)), np.inf
+    shares = np.full(len(searches), 1 / len(searches))
     for _ in range(ROUNDS):
-        log_lik = np.column_stack([search.best.log_lik for search in searches])
+        last, log_lik = shares, np.column_stack([search.best.log_lik for search in searches])
         for _ in range(STEPS):
             probabilities = softmax(log_lik + np.log(shares), axis=1)
             shares = (probabilities.sum(axis=0) + 1 / len(shares)) / (len(log_lik) + 1)
         if converged := np.max(np.abs(shares - last)) < SETTLED:
             break
-        last = shares
         for search, own in zip(searches, probabilities.T, strict=True):
             search.shares = own
             search.polish()

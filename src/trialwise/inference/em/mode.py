@@ -114,7 +114,7 @@ class Search:
         return self.known_curvature
 
     def differences(self, exact: bool) -> np.ndarray:
-        """The curvature. Unless `exact`, the curves are taken to hold everywhere, which takes no integrals."""
+        """The curvature. Unless `exact`, the curves are taken to hold everywhere."""
         steps = self.reach() / 500
         slopes = []
         for point in self.point + np.vstack([0 * steps, np.diag(steps)]):

@@ -29,7 +29,7 @@ def deviations(search: Search, cells: np.ndarray) -> np.ndarray:
 
 
 def recoverability(search: Search) -> np.ndarray:
-    """The correlation that is to be expected between subjects' true and estimated values of each parameter."""
+    """The correlation to expect between subjects' true and estimated values of each parameter."""
     found = search.best
     prior, left = (x.mean(axis=0).diagonal() for x in (found.prior, found.covariance))
     return np.sqrt((1 - left / prior).clip(0))

@@ -118,6 +118,11 @@ def approximate(search: Search, rng: np.random.Generator) -> Approximate:
         if steady := errors["shift"] < MAX_SHIFT and errors["stretch"] < MAX_STRETCH:
             break
     converged = search.settled and steady and integration < MAX_SHIFT and errors["misfit"] < MAX_MISFIT
-    verdict = {"converged": int(converged), "attempts": attempt, "chains": 1, "draws": DRAWS}
+    verdict: dict[str, float] = {
+        "converged": int(converged),
+        "attempts": attempt,
+        "chains": 1,
+        "draws": DRAWS,
+    }
     verdict |= {f"em_{name}": error for name, error in (errors | {"integration": integration}).items()}
     return Approximate(normal.populations(rng), theta, verdict)

@@ -90,7 +90,7 @@ def free_play(results: Results) -> Blocks:
     yield Figure(
         "free_play",
         figure,
-        "Agents with the fitted parameters play the task alone, on the subjects' trials. Bands hold 90% of the"
+        "Fitted agents play the task alone, on the subjects' trials. Bands hold 90% of the"
         " simulated cohorts.",
     )
     rates = table[~table["statistic"].isin(list(labels))].dropna(subset="mean")

@@ -94,7 +94,7 @@ def on_hierarchical_fits(results: Results) -> Iterator[str]:
                 f" {', '.join(regression.parameters or model.parameters)} of {model.name}."
             )
     if (fits["engine"] == "em").any():
-        yield "With the engine em, subjects were integrated out, and the population's posterior taken as normal."
+        yield "With the engine em, subjects were integrated out, and the posterior taken as normal."
     if (fits := fits[fits["engine"] != "em"]).empty:
         return
     yield (
