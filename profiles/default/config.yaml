@@ -7,3 +7,5 @@ scheduler: greedy
 rerun-triggers: [mtime, params, input]
 # Snakemake's lock outlives a killed run. The workflow takes one that cannot.
 nolock: true
+# Each `run:` only waits for its script's process, so it needs no Snakemake of its own.
+force-use-threads: true

@@ -35,13 +35,24 @@ def digest(parts: Iterable[bytes]) -> str:
 
 
 @cache
-def code_digest(*files: Path) -> str:
-    """Of `files`, and of everything in the library that the Python ones reach."""
-    reached, waiting = set(), set(files)
+def reached(*files: Path) -> set[Path]:
+    """`files`, and everything in the library that the Python ones import."""
+    found, waiting = set(), set(files)
     while waiting:
-        reached |= waiting
-        waiting = {other for file in waiting if file.suffix == ".py" for other in imports(file)} - reached
-    return digest(file.read_bytes() for file in reached)
+        found |= waiting
+        waiting = {other for file in waiting if file.suffix == ".py" for other in imports(file)} - found
+    return found
+
+
+@cache
+def content(file: Path) -> bytes:
+    """Of Python, only what runs, so that editing a comment or the layout refits nothing."""
+    return ast.unparse(ast.parse(file.read_bytes())).encode() if file.suffix == ".py" else file.read_bytes()
+
+
+@cache
+def code_digest(*files: Path) -> str:
+    return digest(map(content, reached(*files)))
 
 
 def settings_digest(settings: dict[str, object]) -> str:

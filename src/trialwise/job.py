@@ -1,18 +1,21 @@
 """What every script needs from the job that runs it: files, settings, a random stream, a log and receipts."""
 
-import atexit
 import logging
+import os
+import resource
+import runpy
 import sys
 import time
 from collections.abc import Callable, Mapping
-from types import SimpleNamespace, TracebackType
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from trialwise.core.columns import trials_of
 from trialwise.errors import InputError
+from trialwise.paths import ROOT
 from trialwise.seeds import generator
 from trialwise.storage import read_table, write_table
 from trialwise.upkeep.receipts import Draft, Receipt
@@ -21,24 +24,33 @@ logger = logging.getLogger("trialwise")
 PROGRESS_SECONDS = 15
 
 
+class Order(NamedTuple):
+    """What Snakemake says of a job."""
+
+    rule: str
+    input: Any
+    output: Any
+    wildcards: Any
+    threads: int
+    log: str
+    settings: dict[str, Any]
+
+
 class Job:
+    order: ClassVar[Order]
+    current: ClassVar["Job"]
+
     def __init__(self) -> None:
-        given: Any = sys.modules["__main__"].snakemake  # type: ignore[attr-defined]
-        self.input, self.output, self.wildcards, self.threads = (
-            given.input,
-            given.output,
-            given.wildcards,
-            given.threads,
-        )
-        self.settings = SimpleNamespace(**given.params.settings)
+        given, Job.current = self.order, self
+        self.input, self.output, self.wildcards, self.threads = given[1:5]
+        self.settings = SimpleNamespace(**given.settings)
         self.rng = generator(self.settings.seed)
-        self.log = given.log[0]
+        self.log = given.log
         self.name = f"{given.rule} ({', '.join(f'{key} {value}' for key, value in self.wildcards.items())})"
         self.last_progress = time.monotonic()
 
         receipt = Receipt(given.rule, dict(self.wildcards.items()), list(map(str, self.input)), str(self.log))
         self.draft = Draft(receipt, self.settings.fingerprint, self.output)
-        atexit.register(self.draft.sign)
 
         logging.basicConfig(
             filename=self.log, filemode="w", format="%(asctime)s %(message)s", encoding="utf-8"
@@ -50,7 +62,6 @@ class Job:
         logger.addHandler(console)
         logger.setLevel(logging.INFO)
         logger.info("%s, seed %d", self.name, self.settings.seed)
-        sys.excepthook = self.fail
 
     def is_news(self, record: logging.LogRecord) -> bool:
         """The console shows warnings, and the progress of long jobs."""
@@ -58,12 +69,6 @@ class Job:
             self.last_progress = time.monotonic()
             return True
         return record.levelno >= logging.WARNING
-
-    def fail(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        atexit.unregister(self.draft.sign)
-        if not isinstance(error, InputError):
-            logger.info("unexpected error", exc_info=(kind, error, trace))
-        logger.error("failed. See %s\n%s", self.log, error)
 
     def read(self, name: str) -> pd.DataFrame:
         return read_table(self.input[name])
@@ -85,3 +90,18 @@ class Job:
                 table.assign(**labels)[[*labels, *table.columns.drop(list(labels), "ignore")]],
                 self.output[name],
             )
+
+
+def carry_out(order: Order) -> None:
+    """Runs the job's script, and vouches for its outputs if it finishes."""
+    Job.order = order
+    try:
+        runpy.run_path(str(ROOT / f"scripts/{order.settings['script']}.py"))
+    except Exception as error:
+        if not isinstance(error, InputError):
+            logger.info("unexpected error", exc_info=True)
+        logger.error("failed. See %s\n%s", order.log, error)
+        sys.exit(1)
+    Job.current.draft.sign()
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    logger.info("finished in %.1f CPU seconds, with %d MB", sum(os.times()[:4]), used.ru_maxrss / 1024)

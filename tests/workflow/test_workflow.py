@@ -204,11 +204,13 @@ def test_a_changed_learner_refits_its_models_and_a_changed_figure_none(again, tm
     again.root = tmp_path / "checkout"
     shutil.copytree(ROOT, again.root, ignore=shutil.ignore_patterns(".*", "results", "downloads", "logs"))
     assert again.run("--dry-run") == {}
-    with (again.root / "src/trialwise/report/style.py").open("a") as file:
-        file.write("# changed\n")
-    assert not FITS & set(again.run("--dry-run"))
+    for name, line in {"report/style": "changed = 1", "inference/agent": "# only a comment"}.items():
+        with (again.root / f"src/trialwise/{name}.py").open("a") as file:
+            file.write(line + "\n")
+    jobs = again.run("--dry-run")
+    assert ("study_report" in jobs, FITS & set(jobs)) == (True, set())
     with (again.root / "src/trialwise/tasks/cards/learners/attention.py").open("a") as file:
-        file.write("# changed\n")
+        file.write("changed = 1\n")
     jobs = again.run("--dry-run")
     assert (jobs["fit"], "fit_family" in jobs) == (1, False)
 

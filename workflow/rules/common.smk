@@ -13,6 +13,7 @@ from trialwise.core.nesting import contains
 from trialwise.core.plugins import source_files
 from trialwise.errors import InputError
 from trialwise.fingerprints import code_digest, data_digest, settings_digest, stan_digest
+from trialwise.launch import preload, run_script
 from trialwise.paths import PACKAGE, ROOT
 from trialwise.seeds import derive
 from trialwise.tables import REPRODUCED, STAGES, tables_of
@@ -31,8 +32,6 @@ CONFIG_FILES = [ROOT / "config/config.yaml"] if defaults else workflow.configfil
 CONFIG_NAME = None if "studies" in workflow.config_settings.config else config_name(CONFIG_FILES)
 # Filled by upkeep.smk.
 OUTDATED = set()
-# Declared for the record. Jobs run in the environment that runs Snakemake, so --use-conda is not needed.
-ENVIRONMENT = str(ROOT / "environment.yml")
 TEMPLATES = sorted(PACKAGE.glob("report/templates/*"))
 
 PREPARED = {name: f"results/{{study}}/work/{name}.parquet" for name in ("trials", "subjects")}
@@ -74,10 +73,11 @@ def settings(script, choose=lambda study, wildcards: {}, models=lambda study, wi
             "task": study and study.task,
             "models": models(study, wildcards),
             "seed": derive(CONFIG.seed, script, names),
-            "code": code_digest(ROOT / f"scripts/{script}.py", *sorted(sources), *files),
+            "code": code_digest(for_job.script, *sorted(sources), *files),
         }
-        return chosen | {"fingerprint": settings_digest(chosen)}
+        return chosen | {"fingerprint": settings_digest(chosen), "script": script}
 
+    for_job.script = ROOT / f"scripts/{script}.py"
     return for_job
 
 

@@ -11,11 +11,7 @@ for path, (name, data) in DOWNLOADS.items():
             path,
         log:
             f"logs/{name}/download.log",
-        benchmark:
-            f"logs/{name}/download.benchmark.tsv"
         localrule: True
-        conda:
-            ENVIRONMENT
         resources:
             mem_mb=500,
             runtime=30,
@@ -23,8 +19,8 @@ for path, (name, data) in DOWNLOADS.items():
             settings=settings(
                 "download", lambda study, wildcards, data=data: {"url": data.url, "sha256": data.sha256}
             ),
-        script:
-            "../../scripts/download.py"
+        run:
+            run_script(locals())
 
 
 rule simulate:
@@ -36,10 +32,6 @@ rule simulate:
         raw="results/{study}/simulated_raw.zip",
     log:
         "logs/{study}/simulate.log",
-    benchmark:
-        "logs/{study}/simulate.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
@@ -50,8 +42,8 @@ rule simulate:
             lambda study, _: [study.simulated_model],
             files=sorted(ROOT.glob("resources/*.csv")),
         ),
-    script:
-        "../../scripts/simulate.py"
+    run:
+        run_script(locals())
 
 
 rule prepare:
@@ -64,10 +56,6 @@ rule prepare:
         **tables("prepare"),
     log:
         "logs/{study}/prepare.log",
-    benchmark:
-        "logs/{study}/prepare.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(2000, 5),
         runtime=scaled(10, 0.02),
@@ -81,5 +69,5 @@ rule prepare:
                 "sample_size": study.sample_size,
             },
         ),
-    script:
-        "../../scripts/prepare.py"
+    run:
+        run_script(locals())

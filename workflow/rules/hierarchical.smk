@@ -9,18 +9,14 @@ rule compile_stan:
         executable="results/{study}/" + STAN_PROGRAM,
     log:
         "logs/{study}/compile_stan.log",
-    benchmark:
-        "logs/{study}/compile_stan.benchmark.tsv"
     priority: 10
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(4000),
         runtime=scaled(20),
     params:
         settings=settings("compile_stan", lambda *_: {"stan": stan_digest()}, stan_models),
-    script:
-        "../../scripts/compile_stan.py"
+    run:
+        run_script(locals())
 
 
 rule fit:
@@ -32,11 +28,7 @@ rule fit:
         posterior=POSTERIOR,
     log:
         "logs/{study}/fit/{sample}/{model}.log",
-    benchmark:
-        "logs/{study}/fit/{sample}/{model}.benchmark.tsv"
     priority: 5
-    conda:
-        ENVIRONMENT
     threads: of_study(fit_threads)
     resources:
         mem_mb=scaled(1500, 25, sampling_effort),
@@ -52,8 +44,8 @@ rule fit:
             },
             fitted_model,
         ),
-    script:
-        "../../scripts/fit.py"
+    run:
+        run_script(locals())
 
 
 rule summarise_fit:
@@ -66,10 +58,6 @@ rule summarise_fit:
         **per_fit("cohort_posteriors", "cohort_draws"),
     log:
         "logs/{study}/summarise_fit/{sample}/{model}.log",
-    benchmark:
-        "logs/{study}/summarise_fit/{sample}/{model}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(10, 0.05),
@@ -82,8 +70,8 @@ rule summarise_fit:
             },
             fitted_model,
         ),
-    script:
-        "../../scripts/summarise_fit.py"
+    run:
+        run_script(locals())
 
 
 rule check_fit:
@@ -96,17 +84,13 @@ rule check_fit:
         regressors="results/{study}/regressors/{sample}/{model}.csv",
     log:
         "logs/{study}/check_fit/{sample}/{model}.log",
-    benchmark:
-        "logs/{study}/check_fit/{sample}/{model}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(10, 0.05),
     params:
         settings=settings("check_fit", models=fitted_model),
-    script:
-        "../../scripts/check_fit.py"
+    run:
+        run_script(locals())
 
 
 rule compare_fits:
@@ -121,18 +105,14 @@ rule compare_fits:
         **tables("compare_fits"),
     log:
         "logs/{study}/compare_fits.log",
-    benchmark:
-        "logs/{study}/compare_fits.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("compare_fits"),
-    script:
-        "../../scripts/compare_fits.py"
+    run:
+        run_script(locals())
 
 
 rule join_checks:
@@ -143,15 +123,11 @@ rule join_checks:
         **tables("join_checks"),
     log:
         "logs/{study}/join_checks.log",
-    benchmark:
-        "logs/{study}/join_checks.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("join"),
-    script:
-        "../../scripts/join.py"
+    run:
+        run_script(locals())

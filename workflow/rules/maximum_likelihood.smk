@@ -10,10 +10,6 @@ rule fit_family:
         fits=PER_FAMILY,
     log:
         "logs/{study}/fit_family/{family}.log",
-    benchmark:
-        "logs/{study}/fit_family/{family}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.5),
@@ -21,8 +17,8 @@ rule fit_family:
         settings=settings(
             "fit_family", lambda study, wildcards: {"nested": nested_models(study, wildcards)}, family_models
         ),
-    script:
-        "../../scripts/fit_family.py"
+    run:
+        run_script(locals())
 
 
 rule ml_fits:
@@ -34,17 +30,13 @@ rule ml_fits:
         **tables("ml_fits"),
     log:
         "logs/{study}/ml_fits.log",
-    benchmark:
-        "logs/{study}/ml_fits.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("ml_fits", models=separate_models),
-    script:
-        "../../scripts/ml_fits.py"
+    run:
+        run_script(locals())
 
 
 rule select_models:
@@ -56,17 +48,13 @@ rule select_models:
         **tables("select_models"),
     log:
         "logs/{study}/select_models.log",
-    benchmark:
-        "logs/{study}/select_models.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(15, 0.2),
     params:
         settings=settings("select_models", lambda study, _: {"selection": study.selection}, separate_models),
-    script:
-        "../../scripts/select_models.py"
+    run:
+        run_script(locals())
 
 
 rule check_selected:
@@ -78,17 +66,13 @@ rule check_selected:
         **tables("check_selected"),
     log:
         "logs/{study}/check_selected.log",
-    benchmark:
-        "logs/{study}/check_selected.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("check_selected", models=separate_models),
-    script:
-        "../../scripts/check_selected.py"
+    run:
+        run_script(locals())
 
 
 rule ml_regressors:
@@ -100,10 +84,6 @@ rule ml_regressors:
         regressors="results/{study}/regressors/maximum_likelihood/{model}.csv",
     log:
         "logs/{study}/ml_regressors/{model}.log",
-    benchmark:
-        "logs/{study}/ml_regressors/{model}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
@@ -114,5 +94,5 @@ rule ml_regressors:
                 {model.name: model for model in study.separate_models}[wildcards.model]
             ],
         ),
-    script:
-        "../../scripts/ml_regressors.py"
+    run:
+        run_script(locals())

@@ -11,11 +11,7 @@ rule provenance:
         ),
     log:
         "logs/{study}/provenance.log",
-    benchmark:
-        "logs/{study}/provenance.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
@@ -31,8 +27,8 @@ rule provenance:
                 "everything": code_digest(*PACKAGE.rglob("*.py"), *ROOT.glob("stan/include/*.stan")),
             },
         ),
-    script:
-        "../../scripts/provenance.py"
+    run:
+        run_script(locals())
 
 
 rule reproduction:
@@ -43,18 +39,14 @@ rule reproduction:
         **tables("reproduction"),
     log:
         "logs/{study}/reproduction.log",
-    benchmark:
-        "logs/{study}/reproduction.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("reproduction", files=sorted(ROOT.glob("resources/wolpe2022_*"))),
-    script:
-        "../../scripts/reproduction.py"
+    run:
+        run_script(locals())
 
 
 rule study_report:
@@ -74,17 +66,13 @@ rule study_report:
         ),
     log:
         "logs/{study}/report.log",
-    benchmark:
-        "logs/{study}/report.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(2000, 10),
         runtime=scaled(15, 0.05),
     params:
         settings=settings("study_report", lambda study, _: {"study": study}, files=TEMPLATES),
-    script:
-        "../../scripts/study_report.py"
+    run:
+        run_script(locals())
 
 
 rule calibration_report:
@@ -95,17 +83,13 @@ rule calibration_report:
         page="results/{study}/calibration.html",
     log:
         "logs/{study}/calibration_report.log",
-    benchmark:
-        "logs/{study}/calibration_report.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("calibration_report", files=TEMPLATES),
-    script:
-        "../../scripts/calibration_report.py"
+    run:
+        run_script(locals())
 
 
 rule index:
@@ -116,11 +100,7 @@ rule index:
         page="results/index.html",
     log:
         "logs/index.log",
-    benchmark:
-        "logs/index.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=500,
         runtime=5,
@@ -136,5 +116,5 @@ rule index:
             },
             files=TEMPLATES,
         ),
-    script:
-        "../../scripts/index.py"
+    run:
+        run_script(locals())

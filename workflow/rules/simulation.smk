@@ -10,10 +10,6 @@ rule recover_hierarchical:
         points="results/{study}/work/recovery/hierarchical/{model}/{chunk}.parquet",
     log:
         "logs/{study}/recovery/hierarchical/{model}/{chunk}.log",
-    benchmark:
-        "logs/{study}/recovery/hierarchical/{model}/{chunk}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1500, 10, sampling_effort),
         runtime=scaled(20, 0.1, chunk_size),
@@ -27,8 +23,8 @@ rule recover_hierarchical:
             },
             fitted_model,
         ),
-    script:
-        "../../scripts/recover_hierarchical.py"
+    run:
+        run_script(locals())
 
 
 rule recover_selected:
@@ -40,10 +36,6 @@ rule recover_selected:
         points="results/{study}/work/recovery/selected/{chunk}.parquet",
     log:
         "logs/{study}/recovery/selected/{chunk}.log",
-    benchmark:
-        "logs/{study}/recovery/selected/{chunk}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02, chunk_size),
@@ -51,8 +43,8 @@ rule recover_selected:
         settings=settings(
             "recover_selected", lambda study, _: {"recovery": unchunked(study.recovery)}, separate_models
         ),
-    script:
-        "../../scripts/recover_selected.py"
+    run:
+        run_script(locals())
 
 
 rule recover_models:
@@ -64,10 +56,6 @@ rule recover_models:
         picks="results/{study}/work/model_recovery/all/{chunk}.parquet",
     log:
         "logs/{study}/model_recovery/{chunk}.log",
-    benchmark:
-        "logs/{study}/model_recovery/{chunk}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(30, 1, chunk_size),
@@ -77,8 +65,8 @@ rule recover_models:
             lambda study, _: {"source": study.model_recovery.source},
             lambda study, _: resolve(study.model_recovery.models, study.models),
         ),
-    script:
-        "../../scripts/recover_models.py"
+    run:
+        run_script(locals())
 
 
 rule calibrate:
@@ -90,10 +78,6 @@ rule calibrate:
         ranks="results/{study}/work/calibration/{model}/{chunk}.parquet",
     log:
         "logs/{study}/calibration/{model}/{chunk}.log",
-    benchmark:
-        "logs/{study}/calibration/{model}/{chunk}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(60),
@@ -107,8 +91,8 @@ rule calibrate:
             },
             fitted_model,
         ),
-    script:
-        "../../scripts/calibrate.py"
+    run:
+        run_script(locals())
 
 
 rule simulate_power:
@@ -119,10 +103,6 @@ rule simulate_power:
         tests="results/{study}/work/power/all/{chunk}.parquet",
     log:
         "logs/{study}/power/{chunk}.log",
-    benchmark:
-        "logs/{study}/power/{chunk}.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(30),
@@ -132,8 +112,8 @@ rule simulate_power:
             lambda study, _: {"power": unchunked(study.power)},
             lambda study, _: [study.models[study.power.model]],
         ),
-    script:
-        "../../scripts/simulate_power.py"
+    run:
+        run_script(locals())
 
 
 rule summarise_recovery:
@@ -144,11 +124,7 @@ rule summarise_recovery:
         **tables("recovery"),
     log:
         "logs/{study}/recovery.log",
-    benchmark:
-        "logs/{study}/recovery.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
@@ -156,8 +132,8 @@ rule summarise_recovery:
         settings=settings(
             "summarise_replicates", lambda study, _: {"kind": "recovery", "section": study.recovery}
         ),
-    script:
-        "../../scripts/summarise_replicates.py"
+    run:
+        run_script(locals())
 
 
 use rule summarise_recovery as summarise_model_recovery with:
@@ -167,8 +143,6 @@ use rule summarise_recovery as summarise_model_recovery with:
         **tables("model_recovery"),
     log:
         "logs/{study}/model_recovery.log",
-    benchmark:
-        "logs/{study}/model_recovery.benchmark.tsv"
     params:
         settings=settings("summarise_replicates", lambda study, _: {"kind": "model_recovery"}),
 
@@ -180,8 +154,6 @@ use rule summarise_recovery as summarise_calibration with:
         **tables("calibration"),
     log:
         "logs/{study}/calibration.log",
-    benchmark:
-        "logs/{study}/calibration.benchmark.tsv"
     params:
         settings=settings("summarise_replicates", lambda study, _: {"kind": "calibration"}),
 
@@ -193,8 +165,6 @@ use rule summarise_recovery as summarise_power with:
         **tables("power"),
     log:
         "logs/{study}/power.log",
-    benchmark:
-        "logs/{study}/power.benchmark.tsv"
     params:
         settings=settings("summarise_replicates", lambda study, _: {"kind": "power"}),
 
@@ -209,10 +179,6 @@ rule thesis_simulations:
         **tables("thesis_simulations"),
     log:
         "logs/{study}/thesis_simulations.log",
-    benchmark:
-        "logs/{study}/thesis_simulations.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(20),
@@ -222,8 +188,8 @@ rule thesis_simulations:
             lambda study, _: {"data": study.data},
             lambda study, _: [study.simulated_model],
         ),
-    script:
-        "../../scripts/thesis_simulations.py"
+    run:
+        run_script(locals())
 
 
 rule calibration:

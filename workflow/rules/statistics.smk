@@ -15,12 +15,8 @@ for name, scores in {study.task_name: study.task.score_tables for study in STUDI
             **{score: table(score) for score in scores},
         log:
             "logs/{study}/behaviour.log",
-        benchmark:
-            "logs/{study}/behaviour.benchmark.tsv"
         wildcard_constraints:
             study="|".join(re.escape(key) for key, study in STUDIES.items() if study.task_name == name),
-        conda:
-            ENVIRONMENT
         resources:
             mem_mb=scaled(1000, 2),
             runtime=scaled(10, 0.02),
@@ -33,8 +29,8 @@ for name, scores in {study.task_name: study.task.score_tables for study in STUDI
                     "interval": study.report.interval,
                 },
             ),
-        script:
-            "../../scripts/behaviour.py"
+        run:
+            run_script(locals())
 
 
 rule group_tests:
@@ -46,10 +42,6 @@ rule group_tests:
         **tables("group_tests"),
     log:
         "logs/{study}/group_tests.log",
-    benchmark:
-        "logs/{study}/group_tests.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
@@ -59,8 +51,8 @@ rule group_tests:
             lambda study, _: {"groups": study.groups, "interval": study.report.interval},
             lambda study, _: study.separate_models,
         ),
-    script:
-        "../../scripts/group_tests.py"
+    run:
+        run_script(locals())
 
 
 rule reliability:
@@ -72,10 +64,6 @@ rule reliability:
         **tables("reliability"),
     log:
         "logs/{study}/reliability.log",
-    benchmark:
-        "logs/{study}/reliability.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.1),
@@ -88,8 +76,8 @@ rule reliability:
                 *(study.fits[name].model for name in study.plain_fits),
             ],
         ),
-    script:
-        "../../scripts/reliability.py"
+    run:
+        run_script(locals())
 
 
 rule navon:
@@ -100,18 +88,14 @@ rule navon:
         **tables("navon"),
     log:
         "logs/{study}/navon.log",
-    benchmark:
-        "logs/{study}/navon.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("navon"),
-    script:
-        "../../scripts/navon.py"
+    run:
+        run_script(locals())
 
 
 rule rank_covariates:
@@ -122,17 +106,13 @@ rule rank_covariates:
         **tables("rank_covariates"),
     log:
         "logs/{study}/rank_covariates.log",
-    benchmark:
-        "logs/{study}/rank_covariates.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("rank_covariates", lambda study, _: {"names": study.covariates.rank}),
-    script:
-        "../../scripts/rank_covariates.py"
+    run:
+        run_script(locals())
 
 
 rule relate_parameters:
@@ -144,10 +124,6 @@ rule relate_parameters:
         **tables("relate_parameters"),
     log:
         "logs/{study}/relate_parameters.log",
-    benchmark:
-        "logs/{study}/relate_parameters.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.1),
@@ -160,5 +136,5 @@ rule relate_parameters:
                 "sample": study.hierarchical.samples[0],
             },
         ),
-    script:
-        "../../scripts/relate_parameters.py"
+    run:
+        run_script(locals())

@@ -22,7 +22,7 @@ def plan(name, wildcards):
 
 def wanted():
     for job in workflow.dag.jobs:
-        yield from map(str, [*job.input, *job.output, *job.log, *filter(None, [job.benchmark])])
+        yield from map(str, [*job.input, *job.output, *job.log])
     for name, study in STUDIES.items():
         if study.data.format != "simulated":
             yield study.data.path
@@ -45,6 +45,7 @@ onstart:
         LOCK = folder_lock()
     except InputError as error:
         sys.exit(str(error))
+    preload(job.rule.params.settings.script for job in workflow.dag.needrun_jobs() if job.is_run)
     for name in {job.wildcards.get("study") for job in workflow.dag.jobs} - {None}:
         adoption.adopt(receipts.RESULTS / name)
         if CONFIG_NAME:

@@ -58,7 +58,7 @@ def logs_of(receipt: Receipt) -> list[Path]:
     """They can quote ids, so they go with their result."""
     log = Path(receipt.log or "")
     inside = log.is_relative_to(LOGS) and ".." not in log.parts
-    return [log, log.with_suffix(".benchmark.tsv")] if inside else []
+    return [log] * inside
 
 
 def remove(folder: Path, kept: set[Path]) -> Iterator[str]:
