@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -51,14 +51,19 @@ def engine() -> str:
 
 
 @commands.command()
-def init(data: Annotated[str, typer.Argument(help="A file, folder or zip.")], config: Path = CONFIG) -> None:
+def init(
+    data: Annotated[str, typer.Argument(help="A file, folder or zip.")],
+    config: Path = CONFIG,
+    task: Annotated[str | None, typer.Option(help="The task, if you know it.")] = None,
+    plugin: Annotated[list[Path] | None, typer.Option(help="A file with your own task or learners.")] = None,
+) -> None:
     """Write a config for your files, proposing the task and the columns."""
     from trialwise.cli.propose import propose
 
     if config.exists():
         raise InputError(f"{config} exists. Remove it, or name another with --config.")
-    config.write_text(propose(data, engine()), encoding="utf-8")
-    typer.echo(f"Wrote {config}. Read it, then run `trialwise check` and `trialwise run`.")
+    config.write_text(text := propose(data, engine(), task, plugin or []), encoding="utf-8")
+    typer.echo(f"{text}\nWrote this to {config}. Read it, then run `trialwise check` and `trialwise run`.")
 
 
 @commands.command()
@@ -104,6 +109,10 @@ def bms(
         str, typer.Argument(help="Subjects x models of log evidence; the first column is the subject.")
     ],
     seed: int = 1,
+    score: Annotated[
+        Literal["log-evidence", "bic", "aic"] | None,
+        typer.Option(help="What the table holds, if it is positive."),
+    ] = None,
 ) -> None:
     """Random-effects model selection. Prints CSV."""
     from trialwise.analysis.bms import select
@@ -111,7 +120,7 @@ def bms(
     from trialwise.seeds import generator
     from trialwise.storage import as_csv
 
-    typer.echo(as_csv(select(read_evidence(file), generator(seed)).table), nl=False)
+    typer.echo(as_csv(select(read_evidence(file, score), generator(seed)).table), nl=False)
 
 
 def app() -> None:

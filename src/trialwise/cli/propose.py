@@ -1,114 +1,115 @@
 """`trialwise init`: a commented config, from a look at the user's files."""
 
-import json
-import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from trialwise.core.proposal import Match, Proposal
+from trialwise.core.registry import Registry
+from trialwise.core.task import Task
+from trialwise.core.timeline import Choice
 from trialwise.errors import InputError
-from trialwise.readers.findings import Findings
-from trialwise.readers.grids import decode
-from trialwise.readers.psytoolkit.export import TASK_FILE
-from trialwise.readers.roles import NEEDED, listed, usual_columns
-from trialwise.readers.settings import Files
-from trialwise.readers.sources import Source, list_sources
-from trialwise.readers.tables import open_grid, trial_files
+from trialwise.readers.audit.doubts import as_yaml
+from trialwise.readers.glance import Glance, glance
+from trialwise.readers.guesses import block_of, common_columns, miss_codes
+from trialwise.readers.judge import Guess, Judge, described
+from trialwise.readers.roles import listed
+from trialwise.readers.settings import UNDECIDED
 
-# Too uncertain to use unasked, but worth proposing.
-HINTS = {
-    "choice": r"r|key|.*\.resp|.*(choice|response|answer|button).*",
-    "outcome": r"y|.*\.cresp|.*(outcome|weather).*",
-    "reward": r".*\.acc|acc|accuracy|correct|win|.*(reward|feedback).*",
-    "condition": r"condition|med|medication|drug",
-}
-ANALYSES = {
-    "wcst": (
-        "hierarchical:\n      models: [single_rate, dual_rate, attention]  # also: rule_bias, category,"
-        " parallel"
-    ),
-    "bandit": "hierarchical:\n      models: [single_rate, dual_rate]",
-    "wpt": "maximum_likelihood:\n      models: [all]  # or families and models, such as [pos, pos_neg-t2]",
-}
 TEMPLATE = """\
 # Proposed by `trialwise init`. Check the task and the columns, then run `trialwise check`.
 seed: 1
 engine: {engine}  # stan needs CmdStan; nutpie needs no compiler
-
+{plugins}
 studies:
   study:  # results go to results/study/
-    task: {task}  # wcst, wpt or bandit
+    task: {task}{design}
     data:
-      format: {format}
-      path: {path}
-{details}
+{data}
       # participants: {{path: participants.csv, id: subject, columns: [age, group]}}
     # exclusions: {{min_accuracy: 0.4}}  # none by default
     {analyses}
 """
+WHY = {
+    "header": "the files have none, so rename these",
+    "exclude_files": "a row for each person, not for each trial; see `participants`",
+}
+OTHERS_SHOWN = 30
 
 
-def quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def comment(text: str) -> str:
+    """On one line, whatever the user's cells hold."""
+    return "# " + "".join(c if c.isprintable() else " " for c in text)
 
 
-def is_eprime(source: Source) -> bool:
-    suffix = source.path.suffix.lower()
-    start = decode(source, None)[:20_000] if suffix == ".txt" else ""
-    return suffix.startswith(".edat") or "*** Header Start ***" in start or "ExperimentName" in start
+def entry(name: str, value: object, why: str = "") -> str:
+    return f"{name}: {as_yaml(value)}" + f"  {comment(why)}" * bool(why)
 
 
-def propose_columns(header: list[str], eprime: bool) -> tuple[str, list[str]]:
-    roles = usual_columns(header)
-    if eprime:
-        roles = {role: name for role, name in roles.items() if role not in ("group", "trial")}
-    task = "wcst" if "keys" in roles else "wpt" if {"cues", "pattern"} & set(roles) else "bandit"
-    if task == "bandit" and "outcome" in roles:
-        roles.setdefault("reward", roles.pop("outcome"))
-    lines = [f"{role}: {quoted(name)}" for role, name in roles.items()]
-    spare = [name for name in header if name not in {n for names in roles.values() for n in listed(names)}]
-    for alternatives in [*NEEDED[task], ["condition"]]:
-        guesses = [
-            (role, name)
-            for role in alternatives
-            for name in spare
-            if re.fullmatch(HINTS.get(role, ""), name, re.I)
-        ]
-        if set(alternatives) & set(roles):
-            continue
-        if guesses:
-            lines.append(f"{guesses[0][0]}: {quoted(guesses[0][1])}  # a guess")
-            spare.remove(guesses[0][1])
-        elif alternatives != ["condition"]:
-            lines.append(f"{alternatives[0]}: FILL_IN")
-    return task, [
-        "columns:",
-        *(f"  {line}" for line in lines),
-        *[f"# other columns: {quoted(spare[:40])}"] * bool(spare),
-    ]
+def column_entry(role: str, found: Guess) -> str:
+    if len(found.candidates) == 1:
+        return entry(role, found.candidates[0], found.evidence)
+    if found:
+        return entry(role, f"{UNDECIDED}: {' or '.join(map(str, found.candidates))}", found.evidence)
+    return entry(role, f"{UNDECIDED}: {found.evidence or 'no column fits by its name and its values'}")
 
 
-def propose(path: str, engine: str) -> str:
-    sources = list_sources(path)
-    if any(TASK_FILE.fullmatch(source.path.name) for source in sources):
-        task, kind, details = (
-            "wcst",
-            "psytoolkit",
-            ["survey: []  # questions to copy into the results, such as [age, gender]"],
+def column_lines(task: Task, proposal: Proposal, judge: Judge, format: str) -> Iterator[str]:
+    own = {
+        name for found in proposal.columns.values() for names in found.candidates for name in listed(names)
+    }
+    judge = judge.knowing(choice=proposal.columns["choice"].first)
+    common = {role: found for role, found in common_columns(judge, format).items() if found.first not in own}
+    columns = common | proposal.columns
+    yield "columns:"
+    yield from (f"  {column_entry(role, found)}" for role, found in columns.items())
+    if block := block_of(judge):
+        yield f"  # {entry('restart', block, 'only if the options are new in each block')}"
+    used = {name for found in columns.values() for names in found.candidates for name in listed(names)}
+    if spare := [name for name in judge.text if name not in used]:
+        yield "  # The other columns hold:"
+        yield from (
+            f"  {comment(f'  {name}: {described(judge.text[name])}')}" for name in spare[:OTHERS_SHOWN]
         )
+    choices = [columns.get(field.name, Guess()).first for field in task.timeline if isinstance(field, Choice)]
+    if codes := sorted({code for name in choices if name for code in miss_codes(judge, name)}):
+        yield entry("missed", codes, "rare, and a usual code for no response")
+
+
+def choose(registry: Registry, name: str | None, seen: Glance) -> tuple[Task, Proposal]:
+    """The task that fits best. A user's own task comes first wherever it fits at all."""
+    if name and name not in registry.tasks:
+        raise InputError(f"The task '{name}' is not one of {', '.join(registry.tasks)}.")
+    format, offers = seen.data["format"], []
+    for kind in [registry.tasks[name]] if name else registry.tasks.values():
+        if format in kind.formats:
+            proposal = (
+                kind().propose(seen.judge) if seen.judge else Proposal(Match.CERTAIN, {}, "of the format")
+            )
+            offers.append(((kind in registry.own and proposal.match > 0, proposal.match), kind(), proposal))
+    if not offers:
+        raise InputError(f"The task {name} cannot be read from {format} files. Use a table.")
+    highest = max(offer[0] for offer in offers)
+    best = [(task, proposal) for rank, task, proposal in offers if rank == highest]
+    if len(best) > 1:
+        tasks = " and ".join(f"{task.name} ({proposal.reason})" for task, proposal in best)
+        raise InputError(f"The files fit {tasks}. Say which it is, as in `--task {best[0][0].name}`.")
+    return best[0]
+
+
+def propose(path: str, engine: str, task_name: str | None = None, plugins: Sequence[Path] = ()) -> str:
+    registry, seen = Registry(plugins), glance(path)
+    task, proposal = choose(registry, task_name, seen)
+    lines = [entry(name, value, WHY.get(name, "")) for name, value in seen.data.items()]
+    if seen.judge:
+        lines += column_lines(task, proposal, seen.judge, seen.data["format"])
     else:
-        files = trial_files(sources, Files(format="table", path=path), Findings())
-        if not files:
-            raise InputError(f"No table, E-Prime log or PsyToolkit file at '{path}'.")
-        largest = max(
-            files, key=lambda source: source.size
-        )  # a participants file beside the trials is smaller
-        try:
-            kind = "eprime" if is_eprime(largest) else "table"
-            header = open_grid(
-                largest, Files.model_validate({"format": kind, "path": path}), Findings()
-            ).header
-        except InputError as error:
-            raise InputError(f"{largest.name} {error}") from error
-        task, details = propose_columns(header, kind == "eprime")
-    indented = "\n".join(f"      {line}" for line in details)
+        lines.append("survey: []  # questions to copy into the results, such as [age, gender]")
+    why = f"because {proposal.reason}; otherwise run `trialwise init --task NAME`"
     return TEMPLATE.format(
-        engine=engine, task=task, format=kind, path=quoted(path), details=indented, analyses=ANALYSES[task]
+        engine=engine,
+        plugins=f"{entry('plugins', list(map(str, plugins)))}\n" * bool(plugins),
+        task=task.name + f"  {comment(why)}" * (not task_name),
+        design=f"\n    {entry('design', dict(proposal.design))}" * bool(proposal.design),
+        data="\n".join(f"      {line}" for line in lines),
+        analyses=task.first_analyses().replace("\n", "\n    "),
     )

@@ -7,9 +7,10 @@ import pandas as pd
 from trialwise.core.decoding import require
 from trialwise.core.responses import evident_rewards, points_of, rewards
 from trialwise.errors import InputError
+from trialwise.readers import answers
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
-from trialwise.readers.values import labels, numbers, parse_numbers
+from trialwise.readers.values import numbers, parse_numbers
 
 STRAY = 0.01
 """A third value that is rarer than this is more likely a code or a slip than an amount."""
@@ -36,7 +37,7 @@ def feedback(table: pd.DataFrame, answered: pd.Series, data: Files, findings: Fi
     if "gain" in table:
         points = points_of(table, answered, data, findings)
     else:
-        given = labels(table["reward"]).where(answered, "")
+        given = answers.feedback(table, data, "reward").where(answered, "")
         points, numeric = parse_numbers(given, data.decimal), not data.rewards
         numeric &= points[given != ""].notna().mean() > 0.5
         if (

@@ -1,12 +1,23 @@
 """Config sections that say where the data are and how they are written."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from trialwise.settings import Settings
 
 Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
+UNDECIDED = "FILL_IN"
+"""Starts what `trialwise init` leaves to the user."""
+Doubt = Literal[
+    "rows_without_trials",
+    "practice_rows",
+    "counter_restarts",
+    "unusual_length",
+    "implausible_reward",
+    "copied_choice",
+]
 
 
 class Columns(Settings):
@@ -37,6 +48,8 @@ class Columns(Settings):
     """Weather: the cues in one column, such as `1010`."""
     keys: list[str] | None = Field(default=None, min_length=3, max_length=3)
     """Card sorting: the key matched on colour, shape and number."""
+    cards: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    """Card sorting: the card's colour, shape and number, in three columns or one. It stands in for `keys`."""
     rt: str | None = None
     """Response time."""
     context: str | None = None
@@ -55,6 +68,14 @@ class Columns(Settings):
     """A column for each arm, with its chance of reward or its amount on each trial."""
     extra: list[str] | None = None
     """Further columns for your own learner, which reads them as `trial.<name>`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def check_decided(cls, given: Any) -> Any:
+        named = given.items() if isinstance(given, dict) else []
+        if undecided := [f"`{role}` ({name})" for role, name in named if str(name).startswith(UNDECIDED)]:
+            raise ValueError(f"Write the name of the right column for {' and '.join(undecided)}")
+        return given
 
 
 class Participants(Settings):
@@ -81,6 +102,12 @@ class Files(Settings):
     """The download's checksum."""
     columns: Columns = Columns()
     participants: Participants | None = None
+    header: list[str] = Field(default_factory=list)
+    """The names of the columns in order, for files that have no header."""
+    from_path: str | None = None
+    """Where paths hold `{subject}`, `{session}`, `{group}` or `{condition}`: `"{group}/{subject}_*"`."""
+    group_from_prefix: bool = False
+    """The letters that start an id are its group, as in `HC01` and `OCD01`."""
     rows: dict[str, list[Label]] = Field(default_factory=dict)
     """Keep only rows with these values, such as `{Procedure: [TrialProc]}`."""
     options: list[Label] | None = Field(default=None, min_length=2)
@@ -89,6 +116,10 @@ class Files(Settings):
     """The labels of `outcome` in the order of `options`, if they differ."""
     missed: list[Label] = Field(default_factory=list)
     """Further labels of a missed response. Empty cells and `NA` always are."""
+    presses: Literal["first", "last"] | None = None
+    """Which key counts where a trial lists several different ones."""
+    literal: list[Label] = Field(default_factory=list)
+    """Names of groups, conditions or categories that would otherwise count as missing, such as `NA`."""
     rewards: dict[Label, Literal[0, 1]] = Field(default_factory=dict)
     """What each label of `reward` means, if it is not evident."""
     patterns: dict[Label, str] = Field(default_factory=dict)
@@ -105,12 +136,14 @@ class Files(Settings):
     """Ids restart in each group. Subjects are then named `<group>/<id>`."""
     allow_identical_files: bool = False
     """Accept byte-identical files under two ids."""
+    confirmed: list[Doubt] = Field(default_factory=list)
+    """Doubts that `check` raised, and that you have found to be unfounded. They become notes."""
     sheet: str | None = None
     """The worksheet, or the object in an `.rda` file."""
     encoding: str | None = None
     """Needed only if it is not UTF-8, UTF-16 or Windows-1252."""
     decimal: Literal[".", ","] | None = None
-    """Needed only where `1,234` could be read both ways."""
+    """Needed only where `1,234` or `1.234` could be read both ways."""
 
     @model_validator(mode="after")
     def check_pairs(self) -> Self:
@@ -118,4 +151,11 @@ class Files(Settings):
             raise ValueError("`url` needs the file's `sha256`")
         if self.outcomes and len(self.outcomes) != len(self.options or []):
             raise ValueError("`outcomes` needs `options` of the same length, in the same order")
+        fields = re.findall(r"\{(.*?)\}", self.from_path or "")
+        if self.from_path and not 0 < len(fields) == len(
+            {*fields} & {"subject", "session", "group", "condition"}
+        ):
+            raise ValueError(
+                "`from_path` needs some of {subject}, {session}, {group} and {condition}, once each"
+            )
         return self

@@ -9,12 +9,14 @@ from pydantic import Field
 
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE, runs_of
+from trialwise.core.proposal import Proposal
 from trialwise.core.task import Curve, Task, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files
 from trialwise.settings import Probability, Settings
-from trialwise.tasks.bandit import decoding
+from trialwise.tasks.bandit import decoding, recognition
 
 AROUND_REVERSAL = range(-5, 15)
 
@@ -54,6 +56,9 @@ class Bandit(Task):
     @property
     def needs(self) -> list[list[str]]:
         return [["choice"], ["reward", "outcome", "gain"]]
+
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge)
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         return decoding.decode(table, data, self.stated.payoffs, findings)

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from trialwise.core.columns import SEQUENCE
+from trialwise.core.proposal import Proposal
 from trialwise.core.scores import switch_rate
 from trialwise.core.task import Chart, Curve, Task, Term, World
 from trialwise.core.timeline import Category, Choice, Number
 from trialwise.paths import ROOT
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
 from trialwise.readers.settings import Files
-from trialwise.tasks.weather import decoding, logs, strategies
+from trialwise.tasks.weather import decoding, logs, recognition, strategies
 from trialwise.tasks.weather.decoding import NUMBER, SPELLING, WeatherDesign
 
 
@@ -32,6 +34,7 @@ class Weather(Task):
         *("pos_decay", "pos_neg_2beta", "pos_neg_ramp", "pos_neg_repeat_input", "pos_neg_repeat"),
         *("pos_neg_decay", "pos_repeat_2beta", "pos_repeat_ramp", "pos_repeat_decay"),
     )
+    usual_columns = recognition.USUAL
     derived_scores = "accuracy|switch_rate|misleading_trials"
     measure_names = ("switch_rate", "multi_cue")
     curves: ClassVar = {
@@ -66,8 +69,17 @@ class Weather(Task):
     def needs(self) -> list[list[str]]:
         return [["choice"], ["cues", "pattern"], ["outcome", "reward"]]
 
+    def propose(self, judge: Judge) -> Proposal:
+        return recognition.propose(judge, self.needs)
+
+    def first_analyses(self) -> str:
+        return "maximum_likelihood:\n  models: [all]  # or families and models, such as [pos, pos_neg-t2]"
+
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         return decoding.decode(table, data, self.stated, findings)
+
+    def shown(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return super().shown(trials).assign(pattern=trials["pattern"].map(SPELLING))
 
     def field(self, trials: pd.DataFrame, field: Number) -> np.ndarray:
         if field.name == "cues":
