@@ -104,6 +104,14 @@ def demo(context: typer.Context, directory: Path = Path("trialwise-demo")) -> No
 
 
 @commands.command()
+def example(folder: Path) -> None:
+    """Write the tutorial's simulated files into a new folder."""
+    from trialwise.cli.example import write_example
+
+    typer.echo(f"Wrote {write_example(folder)} files of simulated people to {folder}.")
+
+
+@commands.command()
 def bms(
     file: Annotated[
         str, typer.Argument(help="Subjects x models of log evidence; the first column is the subject.")
