@@ -11,6 +11,7 @@ from helpers import Project
 from hypothesis import settings
 
 import trialwise
+from trialwise.paths import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -29,10 +30,17 @@ def shared():
     return Path(os.environ["TRIALWISE_REFERENCE"]).resolve(strict=True)
 
 
+def public(request, downloaded, among_references):
+    """A file that the shipped configs download from its owner."""
+    if "TRIALWISE_REFERENCE" not in os.environ and (ROOT / downloaded).exists():
+        return ROOT / downloaded
+    return request.getfixturevalue("shared") / among_references
+
+
 @pytest.fixture(scope="session")
-def wolpe(shared):
+def wolpe(request):
     return trialwise.load(
-        shared / "data/wolpe2022/psytoolkit_export.zip",
+        public(request, "downloads/wolpe2022.zip", "data/wolpe2022/psytoolkit_export.zip"),
         "wcst",
         "psytoolkit",
         survey=["age", "gender", "handedness", "education", "income", "computer_hours"],
@@ -41,9 +49,11 @@ def wolpe(shared):
 
 
 @pytest.fixture(scope="session")
-def parkinson(shared):
+def parkinson(request):
     columns = {"choice": "r", "outcome": "y", "condition": "med"}
-    return trialwise.load(shared / "data/speekenbrink2010/WPT.rda", "wpt", columns=columns)
+    return trialwise.load(
+        public(request, "downloads/WPT.rda", "data/speekenbrink2010/WPT.rda"), "wpt", columns=columns
+    )
 
 
 @pytest.fixture
