@@ -15,12 +15,8 @@ for name, scores in {study.task_name: study.task.score_tables for study in STUDI
             **{score: table(score) for score in scores},
         log:
             "logs/{study}/behaviour.log",
-        benchmark:
-            "logs/{study}/behaviour.benchmark.tsv"
         wildcard_constraints:
             study="|".join(re.escape(key) for key, study in STUDIES.items() if study.task_name == name),
-        conda:
-            ENVIRONMENT
         resources:
             mem_mb=scaled(1000, 2),
             runtime=scaled(10, 0.02),
@@ -33,8 +29,8 @@ for name, scores in {study.task_name: study.task.score_tables for study in STUDI
                     "interval": study.report.interval,
                 },
             ),
-        script:
-            "../../scripts/behaviour.py"
+        run:
+            run_script(locals())
 
 
 rule choose_model:
@@ -48,11 +44,7 @@ rule choose_model:
         **tables("choose_model"),
     log:
         "logs/{study}/choose_model.log",
-    benchmark:
-        "logs/{study}/choose_model.benchmark.tsv"
     priority: 5
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(20, 0.1),
@@ -67,8 +59,8 @@ rule choose_model:
             },
             candidates,
         ),
-    script:
-        "../../scripts/choose_model.py"
+    run:
+        run_script(locals())
 
 
 rule mix_models:
@@ -79,17 +71,13 @@ rule mix_models:
         **tables("mix_models"),
     log:
         "logs/{study}/mix_models.log",
-    benchmark:
-        "logs/{study}/mix_models.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(20, 0.1),
     params:
         settings=settings("mix_models", lambda study, _: assumed(study), lambda study, _: study.mixed_models),
-    script:
-        "../../scripts/mix_models.py"
+    run:
+        run_script(locals())
 
 
 rule group_tests:
@@ -101,10 +89,6 @@ rule group_tests:
         **tables("group_tests"),
     log:
         "logs/{study}/group_tests.log",
-    benchmark:
-        "logs/{study}/group_tests.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(20, 0.1),
@@ -123,8 +107,8 @@ rule group_tests:
                 else study.candidates
             ),
         ),
-    script:
-        "../../scripts/group_tests.py"
+    run:
+        run_script(locals())
 
 
 rule navon:
@@ -135,18 +119,14 @@ rule navon:
         **tables("navon"),
     log:
         "logs/{study}/navon.log",
-    benchmark:
-        "logs/{study}/navon.benchmark.tsv"
     localrule: True
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("navon"),
-    script:
-        "../../scripts/navon.py"
+    run:
+        run_script(locals())
 
 
 rule rank_covariates:
@@ -157,17 +137,13 @@ rule rank_covariates:
         **tables("rank_covariates"),
     log:
         "logs/{study}/rank_covariates.log",
-    benchmark:
-        "logs/{study}/rank_covariates.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
         settings=settings("rank_covariates", lambda study, _: {"names": study.covariates.rank}),
-    script:
-        "../../scripts/rank_covariates.py"
+    run:
+        run_script(locals())
 
 
 rule relate_parameters:
@@ -179,10 +155,6 @@ rule relate_parameters:
         **tables("relate_parameters"),
     log:
         "logs/{study}/relate_parameters.log",
-    benchmark:
-        "logs/{study}/relate_parameters.benchmark.tsv"
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.1),
@@ -195,5 +167,5 @@ rule relate_parameters:
                 "sample": study.hierarchical.samples[0],
             },
         ),
-    script:
-        "../../scripts/relate_parameters.py"
+    run:
+        run_script(locals())
