@@ -68,7 +68,7 @@ model {
     }
     if (pairs && p > 1) {
       // This parameter, given the earlier ones. The power is that of an LKJ(2) prior with its Jacobian.
-      vector[p - 1] slant = segment(slants, (p - 1) * (p - 2) %/% 2 + 1, p - 1);
+      vector[p - 1] slant = segment(slants, choose(p - 1, 2) + 1, p - 1);
       real kept = inv_sqrt(1 + dot_self(slant));
       target += (P + 3) * log(kept);
       spread *= kept;

@@ -6,6 +6,7 @@ import pytest
 from helpers import cohort, models_of
 from scipy import stats
 
+import trialwise
 from trialwise.core.catalogue import resolve
 from trialwise.inference.agent import Agent
 from trialwise.inference.flat import sample_flat
@@ -84,7 +85,7 @@ def test_power_is_high_for_a_large_difference_and_low_for_none(rng):
         subjects=[10],
         trials=[150],
     )
-    trials, _ = cohort("wcst", MODEL, rng, trials=50)
+    trials = trialwise.simulate("wcst", "single_rate", subjects=6, trials=50).trials
     table = summaries.power(pd.concat(experiment(MODEL, trials, settings, rng) for _ in range(30)))["power"]
     assert table["power"][0] < 0.2 < 0.9 < table["power"][1]
 
