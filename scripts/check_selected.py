@@ -15,4 +15,9 @@ tables = {
     "likelihood_surface": likelihood_surface(agent, theta),
 }
 job.write(tables, model=agent.model.name)
-job.write(checks(agent, trace, theta[None, None], job.rng, job.settings.interval), sample="all", model=agent.model.name, converged=True)
+job.write(
+    checks(agent, trace, theta[None, None], job.rng, job.settings.interval),
+    sample="all",
+    model=agent.model.name,
+    converged=True,
+)

@@ -56,7 +56,9 @@ def free_play(
     return pd.DataFrame({"observed": signatures(task, agent.trials, position), **summary}).reset_index()
 
 
-def checks(agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator, level: float) -> dict[str, pd.DataFrame]:
+def checks(
+    agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator, level: float
+) -> dict[str, pd.DataFrame]:
     return {
         "example_trace": typical_trace(trace),
         "agreement": agreement(trace),

@@ -38,10 +38,15 @@ def relate(
     found: dict[str, list[pd.DataFrame]] = {"parameter_correlations": [], "gam": [], "gam_effects": []}
     for key, own in parameters.groupby(FIT, sort=False):
         labels = dict(zip(FIT, key, strict=True))
-        wide, poor = estimates_of(own, posterior), own.groupby("parameter", sort=False)["poorly_recovered"].first()
+        wide, poor = (
+            estimates_of(own, posterior),
+            own.groupby("parameter", sort=False)["poorly_recovered"].first(),
+        )
         related = parameter_correlations(wide, table, posterior, rng).assign(**labels)
         marks = [poor[name.split()[0]] for name in related["estimate"]]
-        found["parameter_correlations"].append(related.assign(rank_fcq=rank_by_f(related, table, wide), poorly_recovered=marks))
+        found["parameter_correlations"].append(
+            related.assign(rank_fcq=rank_by_f(related, table, wide), poorly_recovered=marks)
+        )
         if labels["sample"] != sample:
             continue
         terms = choose_terms(candidates.reindex(own["subject"].unique()), named=settings.gam is not None)

@@ -31,7 +31,7 @@ TRIED = 16
 Tests = Iterator[tuple[str, Callable[[], object]]]
 
 
-def dataset(config: Config, name: str) -> Dataset | None:
+def dataset(config: Config, name: str) -> Dataset:
     """With the run's seeds, so that the same people are simulated and sampled."""
     study = config.studies[name]
 
@@ -42,10 +42,7 @@ def dataset(config: Config, name: str) -> Dataset | None:
         return load(study.task, files, study.exclusions, study.sample_size, rng("prepare"))
 
     if isinstance(study.data, Files):
-        try:
-            return read(study.data)
-        except InputError:  # listed with the findings about the data, or still to be downloaded
-            return None
+        return read(study.data)
     with TemporaryDirectory() as folder:
         raw, stream = Path(folder, "simulated_raw.zip"), rng("simulate")
         write_raw(study.task, *simulate_cohort(study.simulated_model, study.data, stream), raw, stream)
@@ -106,14 +103,8 @@ def of_data(study: Study, found: Dataset) -> Tests:
             yield where, partial(check_groups, rows, regression)
 
 
-def refusals(config: Config, name: str) -> list[str]:
-    study, refused = config.studies[name], []
-    tests = list(of_config(study))
-    try:
-        if found := dataset(config, name):
-            tests += of_data(study, found)
-    except InputError as error:
-        refused.append(f"error: simulated data: {error}")
+def refusals(study: Study, found: Dataset | None) -> list[str]:
+    tests, refused = [*of_config(study), *(of_data(study, found) if found else [])], []
     for where, test in tests:
         try:
             test()

@@ -3,31 +3,14 @@
 import pandas as pd
 from natsort import natsorted
 
+from trialwise.readers.answers import answers, feedback
 from trialwise.readers.findings import Findings
 from trialwise.readers.settings import Files
 from trialwise.readers.values import label_list, labels, numbers, parse_numbers
 
-MISS_WORDS = [
-    "none",
-    "miss",
-    "missed",
-    "missing",
-    "timeout",
-    "no response",
-    "no_response",
-    "noresponse",
-    "too slow",
-]
 YES = ["true", "t", "yes", "y", "win", "won", "correct", "reward", "rewarded", "present"]
 NO = ["false", "f", "no", "n", "loss", "lose", "lost", "incorrect", "wrong", "error", "no reward", "absent"]
-TRUTH = dict.fromkeys(YES, 1) | dict.fromkeys(NO, 0)
-
-
-def answers(table: pd.DataFrame, data: Files) -> pd.Series:
-    """The labels of the choices, empty where the response was missed."""
-    given = labels(table["choice"])
-    missed = set(label_list(data.missed)) | (set(MISS_WORDS) - set(label_list(data.options or [])))
-    return given.where(~given.isin(missed), "")
+TRUTH = dict.fromkeys([*YES, "+"], 1) | dict.fromkeys([*NO, "-"], 0)
 
 
 def distinct(*columns: pd.Series) -> list[str]:
@@ -74,7 +57,7 @@ def points_of(table: pd.DataFrame, answered: pd.Series, data: Files, findings: F
 
 
 def rewards(table: pd.DataFrame, answered: pd.Series, data: Files, findings: Findings) -> pd.Series:
-    given = labels(table["reward"]).where(answered, "")
+    given = feedback(table, data, "reward").where(answered, "")
     reward = evident_rewards(table, given, data)
     message = (
         "The feedback {} is not clearly a reward or its absence (the data hold"
@@ -95,7 +78,7 @@ def choices_and_feedback(
     choice = numbered(table, given, options, "choice", findings)
     found = pd.DataFrame({"choice": choice, "choice_label": given.where(choice.notna())})
     if "outcome" in table:
-        outcome = labels(table["outcome"])
+        outcome = feedback(table, data, "outcome")
         found["correct"] = numbered(table, outcome, label_list(data.outcomes or options), "outcome", findings)
         found["reward"] = (choice == found["correct"]).astype(float)
         message = "A choice has no outcome. Fill it in, or empty the choice to make the trial a miss."

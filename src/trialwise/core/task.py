@@ -9,10 +9,13 @@ import pandas as pd
 from trialwise.core.columns import SEQUENCE, runs_of
 from trialwise.core.decoding import decode_timeline
 from trialwise.core.plugins import Pluggable
+from trialwise.core.proposal import Proposal, by_own_roles, needed_columns
 from trialwise.core.scores import switch_rate
 from trialwise.core.timeline import Category, Choice, Design, Inputs, Number
 from trialwise.errors import InputError
 from trialwise.readers.findings import Findings
+from trialwise.readers.judge import Judge
+from trialwise.readers.roles import Wanted
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import Source
 from trialwise.readers.tables import read_trials
@@ -87,6 +90,10 @@ class Task(metaclass=Pluggable):
     """The families that are fitted, with the user's own, when a config names none."""
     optional_roles: ClassVar[tuple[str, ...]] = ()
     """Keys of `columns` that it reads if the config gives them."""
+    usual_columns: ClassVar[Mapping[str, list]] = {}
+    """Further names, in lower case, under which a role is found unaided."""
+    formats: ClassVar[tuple[str, ...]] = ("table", "eprime")
+    """The values of `data.format` that `read` accepts."""
     accuracy_column: ClassVar[str] = "accuracy"
     derived_scores: ClassVar[str] = "accuracy"
     """Matches the `scores` that follow from the choices, which are no covariates."""
@@ -115,14 +122,31 @@ class Task(metaclass=Pluggable):
         """It needs one role from each list. A role is a key of the config's `columns`."""
         return [[field.name] for field in self.timeline]
 
+    def propose(self, judge: Judge) -> Proposal:
+        """For `trialwise init`: how well a table fits this task, and which columns take its roles."""
+        return by_own_roles(needed_columns(judge, self.needs))
+
+    def first_analyses(self) -> str:
+        """The end of the study that `trialwise init` writes."""
+        if not self.usual_models:
+            return "maximum_likelihood: {}"
+        first, others = ", ".join(self.usual_models[:3]), ", ".join(self.usual_models[3:])
+        return f"hierarchical:\n  models: [{first}]" + f"  # also: {others}" * bool(others)
+
     def read(self, sources: list[Source], data: Files, findings: Findings) -> Raw:
-        if data.format == "psytoolkit":
-            raise InputError(f"The task {self.name} cannot be read from a PsyToolkit export. Use a table.")
-        return Raw(read_trials(sources, data, self.needs, findings), pd.DataFrame(), {})
+        if data.format not in self.formats:
+            raise InputError(f"The task {self.name} cannot be read from {data.format} files. Use a table.")
+        return Raw(
+            read_trials(sources, data, Wanted(self.needs, self.usual_columns), findings), pd.DataFrame(), {}
+        )
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
         """The task's columns of the trial table, from the text that `read` gave."""
         return decode_timeline(self.timeline, table, data, findings)
+
+    def shown(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """The columns by which `trialwise check` shows how the trials were understood."""
+        return trials.filter([field.name for field in self.timeline])
 
     # From trials to what a learner and the world are given. These see scored trials only.
 

@@ -70,8 +70,7 @@ class Normal:
     ) -> tuple[float, np.ndarray]:
         """With its gradient. Fills `theta` with the subjects' draws under this population."""
         search, (point, slopes, bends) = self.search, self.placed(free)
-        found, parts = search.integrated(point, points, search.sweeps - 1), []
-        clouds = points.clouds(*found.expected(), found.curves)
+        clouds, parts = points.clouds(*search.combined(point).expected(), search.curves), []
         for (rows, _), cloud in zip(points.batches, clouds, strict=True):
             theta[:, rows] = cloud.resample(len(theta), rng)
             parts.append(cloud.curves())
@@ -119,6 +118,11 @@ def approximate(search: Search, rng: np.random.Generator) -> Approximate:
         if steady := errors["shift"] < MAX_SHIFT and errors["stretch"] < MAX_STRETCH:
             break
     converged = search.settled and steady and integration < MAX_SHIFT and errors["misfit"] < MAX_MISFIT
-    verdict = {"converged": int(converged), "attempts": attempt, "chains": 1, "draws": DRAWS}
+    verdict: dict[str, float] = {
+        "converged": int(converged),
+        "attempts": attempt,
+        "chains": 1,
+        "draws": DRAWS,
+    }
     verdict |= {f"em_{name}": error for name, error in (errors | {"integration": integration}).items()}
     return Approximate(normal.populations(rng), theta, verdict)
