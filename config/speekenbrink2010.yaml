@@ -17,10 +17,10 @@ studies:
         {subject: id, session: occ, group: group, condition: med, trial: trial, cues: [c1, c2, c3, c4], choice: r, outcome: y}
     maximum_likelihood: {models: [all]}
     hierarchical:
-      models: [pos-t2, pos_neg-t2]
+      models: [pos-t2, pos_repeat_input-t2]
       regressions:
         disease_and_medication:
-          model: pos-t2
+          model: pos_repeat_input-t2
           covariates: [group, condition]
           reference: {group: Control, condition: "off"}
     model_recovery: {models: [single-t2, pos-t2, pos_neg-t2, pos_decay-t2], replicates: 2, chunk: 1}

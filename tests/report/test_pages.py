@@ -34,7 +34,11 @@ STUDIES = {
     # Hostile labels, a group whose only person is excluded, and a fit too short to converge.
     "awkward": {
         "task": "bandit",
-        "data": {"format": "table", "path": "awkward.csv", "columns": {"best": "best", "rt": "rt"}},
+        "data": {
+            "format": "table",
+            "path": "awkward.csv",
+            "columns": {"best": "best", "rt": "rt", "condition": "condition"},
+        },
         "exclusions": {"subjects": ["left out"]},
         "hierarchical": {
             "regressions": {"both": {"model": "single_rate", "covariates": ["group", "condition"]}},

@@ -23,9 +23,9 @@ def log_beta(alpha: np.ndarray) -> float:
     return gammaln(alpha).sum() - gammaln(alpha.sum())
 
 
-def variational(evidence: np.ndarray) -> tuple[np.ndarray, float]:
+def variational(evidence: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
     """The Dirichlet's counts and the free energy."""
-    alpha = prior = np.full(evidence.shape[1], 1 / evidence.shape[1])
+    alpha = prior
     for _ in range(100_000):
         shares = softmax(evidence + digamma(alpha), axis=1)
         alpha, before = prior + shares.sum(axis=0), alpha
@@ -103,7 +103,7 @@ def pool(evidence: pd.DataFrame, families: dict[str, list[str]]) -> pd.DataFrame
 def select(evidence: pd.DataFrame, rng: np.random.Generator) -> Selected:
     """`evidence` is subjects x models, on the log scale."""
     values, count = evidence.to_numpy(float), evidence.shape[1]
-    alpha, free_energy = variational(values)
+    alpha, free_energy = variational(values, np.full(count, 1 / count))
     bor = expit(np.sum(logsumexp(values, axis=1) - np.log(count)) - free_energy)
     frequency, exceedance, attributions, error = exact(values, rng)
     table = {
@@ -118,6 +118,30 @@ def select(evidence: pd.DataFrame, rng: np.random.Generator) -> Selected:
         "monte_carlo_error": error,
     }
     return Selected(pd.DataFrame(table), pd.DataFrame(attributions, evidence.index, evidence.columns))
+
+
+def select_summed(evidence: pd.DataFrame, families: dict[str, list[str]]) -> Selected:
+    """As the VBA toolbox does it: the variational posterior over models, summed over each family."""
+    values = evidence[[name for names in families.values() for name in names]].to_numpy(float)
+    sizes = np.array([len(names) for names in families.values()])
+    within = np.repeat(np.eye(len(sizes)), sizes, axis=0)
+    prior = within @ (1 / sizes) / len(sizes)
+    counts, free_energy = variational(values, prior)
+    bor, alpha = expit(np.sum(logsumexp(values + np.log(prior), axis=1)) - free_energy), counts @ within
+    exceedance = dirichlet_exceedance(alpha)
+    table = {
+        "model": list(families),
+        "frequency": alpha / alpha.sum(),
+        "exceedance": exceedance,
+        "protected_exceedance": exceedance * (1 - bor) + bor / len(sizes),
+        "bor": bor,
+        "alpha": alpha,
+        "exceedance_variational": exceedance,
+        "free_energy": free_energy,
+        "monte_carlo_error": 0.0,
+    }
+    shares = softmax(values + digamma(counts), axis=1) @ within
+    return Selected(pd.DataFrame(table), pd.DataFrame(shares, evidence.index, list(families)))
 
 
 def probability_different(pooled: float, separate: float) -> float:

@@ -59,7 +59,11 @@ def select_models(
     def compare(title: str, candidates: Candidates) -> pd.DataFrame:
         for criterion in CRITERIA:
             for name, cohort in cohorts.items():
-                table, shares = bms.select(bms.pool(cohort[criterion], candidates), rng)
+                table, shares = (
+                    bms.select(bms.pool(cohort[criterion], candidates), rng)
+                    if settings.posterior == "exact"
+                    else bms.select_summed(cohort[criterion], candidates)
+                )
                 results.append(table.assign(comparison=title, criterion=criterion, group=name))
                 if (criterion, name) == (settings.criterion, EVERYONE):
                     deciding = table.set_index("model")

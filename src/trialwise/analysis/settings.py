@@ -23,6 +23,8 @@ class Selection(Settings):
     """A protected exceedance probability below this is undecided."""
     when_undecided: Literal["stop", "extend"] = "stop"
     """`extend` moves on to the more complex model."""
+    posterior: Literal["exact", "variational"] = "exact"
+    """`variational` is the weather thesis's, which also sums a family's frequencies. It is overconfident."""
     comparisons: dict[str, list[str | list[str]]] = Field(default_factory=dict)
     """Further comparisons, by title. A candidate is a model, a family, or a list of them to pool."""
     mixture: list[str] = Field(default_factory=list)

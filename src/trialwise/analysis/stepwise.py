@@ -74,6 +74,7 @@ def stepwise(models: list[Model], compare: Compare, settings: Selection) -> pd.D
     )
     decide(f"{model} against chance", {model: [model], "chance": ["chance"]}, f"{model} and chance")
     steps[-1]["chosen"] = model
+    steps[-1]["account"] += " This last step compares it with guessing only."
     return pd.DataFrame(steps)
 
 

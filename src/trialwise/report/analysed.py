@@ -18,6 +18,7 @@ class Analysed(Protocol):
     exclusions: Exclusions
     models: dict[str, Model]
     population_models: dict[str, Model]
+    candidates: list[Model]
     sample_size: int
     simulated_model: Model
     separate_models: list[Model]

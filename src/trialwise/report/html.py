@@ -14,7 +14,7 @@ from trialwise.report import apa
 from trialwise.report.words import PROBABILITIES, heading
 
 SYMBOL = re.compile(r"\b(?:M|SD|[FUWdgnpqrt]|dz)(?=\([\d.,]|\|? (?:=|&lt;|&gt;) )")
-NUMERIC = re.compile(r"[-\N{MINUS SIGN}+<>\d.,%()\[\]|± ]*")
+NUMERIC = re.compile(r"([-\N{MINUS SIGN}+<>\d.,%()\[\]| ]|n = )*")
 
 
 def cell(value: Any, column: str = "") -> str:
@@ -34,7 +34,11 @@ def columns(rows: pd.DataFrame) -> list[dict[str, Any]]:
     """Each with its heading and its cells as text, unless it is empty."""
     found = [(str(name), [cell(value, str(name)) for value in values]) for name, values in rows.items()]
     return [
-        {"heading": heading(name), "cells": cells, "numeric": all(map(NUMERIC.fullmatch, cells))}
+        {
+            "heading": heading(name).replace("(n = ", "(n\xa0=\xa0"),
+            "cells": cells,
+            "numeric": all(map(NUMERIC.fullmatch, cells)),
+        }
         for name, cells in found
         if any(cells)
     ]

@@ -103,18 +103,20 @@ class Results:
         return self.study.fits[model].model if model in self.study.fits else self.study.models[model]
 
     @cached_property
-    def poorly_recovered(self) -> set[tuple[str, str, str]]:
-        """Method, model and parameter: by simulation, or as the fitted population implies."""
-        found = set()
-        if "recovery" in self:
-            poor = self.rows("recovery", poorly_recovered=True)
-            found |= set(zip(poor["method"], poor["model"], poor["parameter"], strict=True))
+    def poorly_recovered(self) -> dict[tuple[str, str, str], bool]:
+        """Method, model and parameter, and whether simulation shows it. If not, the fitted population does."""
+        found = {}
         if "population" in self:
             poor = self.rows("population", sample=self.sample, statistic="median", poorly_recovered=True)
-            found |= {(HIERARCHICAL, self.base(row.model).name, row.parameter) for row in poor.itertuples()}
+            found |= {
+                (HIERARCHICAL, self.base(row.model).name, row.parameter): False for row in poor.itertuples()
+            }
         if "group_tests" in self:
             poor = self.rows("group_tests", poorly_recovered=True)
-            found |= {(HIERARCHICAL, self.selected, measure.split()[0]) for measure in poor["measure"]}
+            found |= {(HIERARCHICAL, self.selected, measure.split()[0]): False for measure in poor["measure"]}
+        if "recovery" in self:
+            poor = self.rows("recovery", poorly_recovered=True)
+            found |= {(row.method, row.model, row.parameter): True for row in poor.itertuples()}
         return found
 
     def parameter_mark(self, model: str, parameter: str, method: str = HIERARCHICAL) -> str:

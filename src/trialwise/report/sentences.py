@@ -34,8 +34,11 @@ def verdict(results: Results, row: pd.Series) -> str:
         describe(name, row[f"n_{side}"], row[f"mean_{side}"], row[f"sd_{side}"])
         for name, side in zip(names, ("first", "second"), strict=True)
     )
-    what = f"The change in {what}" if row["kind"] == "interaction" else apa.capital(what)
     found, direction = row[DECIDING] < LEVEL, "higher" if row["rank_biserial"] > 0 else "lower"
+    if row["kind"] == "measures":
+        claim = f"was {direction} than" if found else "did not differ significantly after correction from"
+        return f"In {what}, {first} {claim} {'zero' if row['second'] == 'zero' else second}"
+    what = f"The change in {what}" if row["kind"] == "interaction" else apa.capital(what)
     if row["alternative"] == "greater":
         claim = "was, as predicted, higher" if found else "was not significantly higher"
         return f"{what} {claim} for {first} than for {second}, by one-sided tests"

@@ -68,7 +68,7 @@ def legend(figure: Figure, *axes: Axes) -> None:
 
 def wrap(text: str, width: int = 28) -> str:
     """A user's label may be of any length, and must leave room for the data."""
-    lines = textwrap.wrap(text, width, break_on_hyphens=False)
+    lines = textwrap.wrap(text.replace(" †", "†"), width, break_on_hyphens=False)
     return "\n".join(lines[:4]) + "…" * (len(lines) > 4)
 
 

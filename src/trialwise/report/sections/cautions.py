@@ -79,16 +79,19 @@ def on_choice(results: Results) -> Iterator[str]:
 def on_recovery(results: Results) -> Iterator[str]:
     if "recovery" not in results:
         yield "Parameter recovery was not simulated."
-    poor: dict[tuple[str, str], list[str]] = {}
-    for method, model, parameter in sorted(results.poorly_recovered):
-        poor.setdefault((model, method), []).append(parameter)
-    for (model, method), names in poor.items():
-        yield (
-            f"† People's estimates of {apa.listed(names)} under {model} ({method}) are poorly recovered on"
-            " this design:"
-            f" they are expected to correlate below {apa.fraction(results.study.recovery.min_correlation)}"
-            " with the truth."
-        )
+    least = apa.fraction(results.study.recovery.min_correlation)
+    reasons = {
+        True: f"In simulation, people's estimates of these correlate below {least} with the truth",
+        False: f"By the fitted population, people's lasting differences in these are known with a correlation below {least}",
+    }
+    for simulated, reason in reasons.items():
+        names: dict[str, list[str]] = {}
+        for (method, model, parameter), shown in sorted(results.poorly_recovered.items()):
+            if shown == simulated:
+                names.setdefault(f"{model} ({method})", []).append(parameter)
+        if names:
+            listed = "; ".join(f"{apa.listed(own)} of {fit}" for fit, own in names.items())
+            yield f"† marks poorly recovered parameters. {reason}: {listed}."
 
 
 def blocks(results: Results) -> Blocks:

@@ -51,7 +51,8 @@ def on_behaviour(results: Results) -> Iterator[str]:
         related = ranking[ranking["q"] < LEVEL]["covariate"]
         strongest = f", most strongly {apa.listed(related[:3])}" if len(related) else ""
         yield (
-            f"Of {apa.count(len(ranking), 'covariate')}, {len(related)} went with {label} at a false"
+            f"Of {apa.count(len(ranking), 'covariate')}, {len(related) or 'none'} went with {label} at a"
+            " false"
             " discovery rate"
             f" of 5%{strongest}."
         )
@@ -86,7 +87,11 @@ def on_models(results: Results) -> Iterator[str]:
             for _, row in medians.iterrows()
         ]
         if stated:
-            yield f"Under {model}, the median person had {'; '.join(stated)}. A CrI is a credible interval."
+            other = ", which was not selected" * (model != results.selected)
+            yield (
+                f"Under {model}{other}, the median person had {'; '.join(stated)}. A CrI is a credible"
+                " interval."
+            )
 
 
 def on_tests(results: Results) -> Iterator[str]:
@@ -97,12 +102,15 @@ def on_tests(results: Results) -> Iterator[str]:
         told = tests[found | (tests["measure"] == "accuracy")].sort_values(DECIDING, kind="stable")
         yield from (sentence(results, row) for _, row in told.head(MOST_SENTENCES).sort_index().iterrows())
         if kind != "measures" and len(tests):
-            text = f"{title}: {found.sum()} of {apa.count(len(tests), 'test')} significant after correction."
+            text = (
+                f"{title}: {found.sum()} of {apa.count(len(tests), 'test')} reached significance after"
+                " correction."
+            )
             if len(bounds := tests["equivalence_bound"][~found].dropna()):
                 low, high = (apa.number(bound, 2) for bound in (bounds.min(), bounds.max()))
                 text += (
-                    f" The rest rule out only effects beyond |{size_symbol(kind)}| = {low} to {high}, by"
-                    " measure."
+                    f" Those that did not can rule out only effects beyond |{size_symbol(kind)}| = {low} to"
+                    f" {high}, depending on the measure."
                 )
             yield text
 

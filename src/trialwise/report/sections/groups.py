@@ -8,7 +8,7 @@ from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Figure, Heading, Points, Table, Text
 from trialwise.report.results import Results
 from trialwise.report.sections.scores import with_cohorts
-from trialwise.report.sentences import sentence, sides, size_symbol
+from trialwise.report.sentences import DECIDING, LEVEL, sentence, sides, size_symbol
 from trialwise.report.style import coloured, dots, panels, wrap
 
 MOST_TABLES = 12
@@ -65,7 +65,9 @@ def test_table(results: Results, rows: pd.DataFrame) -> Table:
         if kind == "measures"
         else {"Measure": [apa.capital(what) for what, _, _ in named]}
     )
-    for name, side in [(first, "first"), (second, "second")]:
+    for name, side in [(first, "first"), (second, "second")][
+        : 1 if (kind, second) == ("measures", "zero") else 2
+    ]:
         counts, usual = rows[f"n_{side}"], rows[f"n_{side}"].max()
         shown[f"{name} (n = {usual})"] = [
             apa.mean_sd(mean, sd) + f", n = {count}" * bool(count != usual)
@@ -80,9 +82,9 @@ def test_table(results: Results, rows: pd.DataFrame) -> Table:
         f"{symbol} [{results.percent} CI]": apa.estimates(
             rows, "effect_size", "effect_low", "effect_high", decimals=2
         ),
-        f"Rules out |{symbol}| above": rows["equivalence_bound"].map(
-            lambda x: apa.number(x, 2), na_action="ignore"
-        ),
+        f"Rules out |{symbol}| above": rows["equivalence_bound"]
+        .mask(rows[DECIDING] < LEVEL)
+        .map(lambda x: apa.number(x, 2), na_action="ignore"),
         "BF01": rows["bf01"].map(apa.bayes_factor),
     }
     tests = "paired t-tests and signed-rank tests" if kind in PAIRED else "Welch's t-tests and rank-sum tests"
@@ -111,7 +113,7 @@ def tests(results: Results) -> Blocks:
             yield Heading(title)
         for _, rows in comparisons[:MOST_TABLES]:
             yield test_table(results, rows)
-            if kind != "measures" and len(tested := rows.dropna(subset="rank_p_holm")):
+            if len(tested := rows.dropna(subset="rank_p_holm")):
                 yield Points(
                     "Each row as a sentence",
                     [sentence(results, row) for _, row in tested.iterrows()],

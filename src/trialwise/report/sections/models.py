@@ -26,7 +26,7 @@ def parameters(models: list[Model]) -> pd.DataFrame:
         spans = dict.fromkeys(model.ranges[name] for model in models if name in model.ranges)
         if spans or not declared.sets:
             meaning = declared.meaning + f"; stands for {' and '.join(declared.sets)}" * bool(declared.sets)
-            ranges = ", or ".join(f"{low:g} to {high:g}" for low, high in spans)
+            ranges = ", or in a population ".join(f"{low:g} to {high:g}" for low, high in spans)
             held = any(
                 not model.mapping[model.slots.index(name)].any() for model in models if name in model.slots
             )
@@ -54,7 +54,7 @@ def families(results: Results, models: list[Model]) -> pd.DataFrame:
 
 def blocks(results: Results) -> Blocks:
     learners: dict[type[Learner], list[Model]] = {}
-    for model in [*results.study.separate_models, *(fit.model for fit in results.study.fits.values())]:
+    for model in [*results.study.separate_models, *results.study.candidates]:
         if model.ranges:
             learners.setdefault(model.learner, []).append(results.suited(model))
     yield Text(

@@ -106,11 +106,13 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
         axis.set(xlabel=wrap(results.parameter_label(model, name), 22))
     axes[0].set(ylabel=f"rank by {names[0]}")
     title = results.fit_label(model, sample, f"{model}, {SAMPLES[sample]}")
-    figure.suptitle(title, size=9)
+    figure.suptitle(title, size=8)
+    unit = "session" if table["session"].notna().any() else "person"
     caption = (
-        f"{title}: each person's mean and {results.percent} credible interval, coloured by rank in"
+        f"{title}: the mean and {results.percent} credible interval of each {unit}, coloured by rank in"
         f" {names[0]}."
-        f" The grey shape is the fitted population of {reference(results, model) or 'this sample'}."
+        " The grey shape is the fitted spread between people in"
+        f" {reference(results, model) or 'this sample'}."
     )
     return Figure(f"subjects_{model}_{sample}", figure, caption, "subject_parameters", individual=True)
 
@@ -123,7 +125,7 @@ def ellipse(axis: Axes, row: pd.Series, drop: float) -> None:
         x, y = np.linalg.solve(
             np.linalg.cholesky([[xx, xy], [xy, yy]]).T, [np.cos(angles), np.sin(angles)]
         ) * np.sqrt(2 * drop)
-        axis.plot(row["best_x"] + x, row["best_y"] + y, "--", color="red", lw=0.9, scalex=False, scaley=False)
+        axis.plot(row["best_x"] + x, row["best_y"] + y, "--", color="red", lw=0.9)
 
 
 def separate_estimates(results: Results) -> Blocks:
@@ -163,7 +165,7 @@ def separate_estimates(results: Results) -> Blocks:
             )
             axis.plot(own["best_x"].iloc[0], own["best_y"].iloc[0], "k+", ms=8, clip_on=False)
             ellipse(axis, own.iloc[0], -np.log(1 - results.level))
-            axis.set(xlabel=first, ylabel=second)
+            axis.set(xlabel=first, ylabel=second, xlim=grid.columns[[0, -1]], ylim=grid.index[[0, -1]])
         figure.colorbar(filled, ax=axes, label="log-likelihood below the optimum")
         caption = (
             f"A typical sequence's likelihood under {model.name}, with other parameters at the optimum (+)."

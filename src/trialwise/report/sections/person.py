@@ -131,7 +131,10 @@ def packed(results: Results) -> dict[str, Any]:
     return {
         "people": list(people.values()),
         "measures": [apa.capital(label) for label in [*scored, *fitted]],
-        "options": [f"choice {names.get(k, k)}" for k in range(1, probabilities.shape[1] + 1)],
+        "options": [
+            f"choice {k}" + f": {names.get(k)}" * (names.get(k, str(k)) != str(k))
+            for k in range(1, probabilities.shape[1] + 1)
+        ],
         "choices": letters(trials["choice"].astype(float) - 1),
         "outcomes": "".join(won.map({0: "0", 1: "1"}).reindex(trials.index, fill_value="-").tolist()),
         "probabilities": [letters(LEVELS * column) for _, column in probabilities.items()],

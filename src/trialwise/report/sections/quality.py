@@ -59,8 +59,8 @@ def blocks(results: Results) -> Blocks:
     unscored = results.task.unscored
     unmatched = f", and {trials - misses - scored:,} choices {unscored}" * bool(unscored)
     yield Text(
-        f"Before exclusions there are {trials:,} trials, of which {misses:,} were missed{unmatched}. Such"
-        " trials enter no likelihood."
+        f"Before exclusions there are {trials:,} trials, of which {misses:,} were missed{unmatched}."
+        + " Such trials enter no likelihood." * bool(scored < trials)
     )
     if len(found):
         kinds = found.groupby(["level", "kind"], sort=False).agg(
@@ -100,5 +100,6 @@ def blocks(results: Results) -> Blocks:
         }
     )
     wide = wide.pivot_table("value", ["covariate", "level"], "column", aggfunc="first", sort=False)
-    yield Table(wide.reset_index(), "Demographics: counts, and the mean of any age.", "demographics")
+    if len(wide) > 1:  # more than the number of people
+        yield Table(wide.reset_index(), "Demographics: counts, and the mean of any age.", "demographics")
     yield from sample_demographics(results)

@@ -28,14 +28,14 @@ def parameter_recovery(results: Results) -> Blocks:
         if parameters:
             figure, axes = panels(len(parameters), columns=4 if len(parameters) > 3 else 3, height=1.8)
             for axis, (name, own) in zip(axes, parameters, strict=True):
-                against_truth(axis, own["true"], own["estimate"], results.parameter_mark(model, name, method))
+                against_truth(axis, own["true"], own["estimate"], name)
             caption = f"Recovery of {model} ({method}) on the study's own trials."
             yield Figure(
                 f"recovery_{method.split()[0]}_{model}", figure, caption, "recovery_points", simulated=True
             )
     caption = (
         "Recovery from simulated cohorts. Coverage is of 90% intervals;"
-        " a missing interval counts as a miss. A parameter is marked † throughout if its correlation is"
+        " a missing interval counts as a miss. A parameter is poorly recovered if its correlation is"
         f" below {results.study.recovery.min_correlation}."
     )
     yield Table(results["recovery"], caption, "recovery")

@@ -39,7 +39,7 @@ class Weather(Task):
     measure_names = ("switch_rate", "multi_cue")
     curves: ClassVar = {
         "answers by the odds of a pattern": Curve(
-            "chance of the second outcome (%)",
+            "chance of outcome 2 (%)",
             "share of answers that name it",
             reading="Probability matching follows the diagonal, and optimal play is a step at 50%.",
         )
@@ -50,7 +50,8 @@ class Weather(Task):
             "strategies",
             f"Each block of {strategies.BLOCK} trials was classed as multi-cue (the likelier outcome of every"
             " pattern), one-cue (by the presence of one cue), singleton (the likelier outcome of single cues,"
-            " and otherwise a guess) or guessing (Gluck et al. 2002), by its likelihood with an unknown error"
+            " and otherwise a guess) or guessing (Gluck et al., 2002), by its likelihood with an unknown"
+            " error"
             f" rate below one half. A strategy had to be {strategies.LEAD} times likelier than every other to"
             " stand out.",
         ),
@@ -139,7 +140,9 @@ class Weather(Task):
             "trials per session": counts / trials.groupby(SEQUENCE).ngroups,
             f"probability of {names.iloc[0]}": counts.iloc[:, :1].div(counts.sum(axis=1), axis=0),
         }
-        yield Chart("patterns", "How often each cue pattern brought each outcome.", panels)
+        yield Chart(
+            "patterns", f"How often each cue pattern brought each outcome. Outcome 2 is {names[2]}.", panels
+        )
 
     def methods(self, trials: pd.DataFrame) -> Iterator[str]:
         yield "A pattern's input strength is 2 |p - 0.5|, where p is the chance of an outcome after it."

@@ -107,6 +107,8 @@ def simulations(results: Results) -> Iterator[str]:
             f"For parameter recovery, we simulated {apa.count(study.recovery.replicates, 'cohort')} on the"
             " same trials from each fitted population"
             f"{stated * bool(study.recovery.parameters)}, and refitted {refitted}."
+            + " The hierarchical refits used the normal approximation of the em engine."
+            * (HIERARCHICAL in fitted and not study.recovery.sampler)
         )
     if study.model_recovery:
         yield (

@@ -11,6 +11,10 @@ from trialwise.report.results import Results
 from trialwise.report.words import CRITERIA, SAMPLES
 
 UNDECIDED = {"stop": "stopped", "extend": "took the larger model"}
+POSTERIORS = {
+    "exact": "with the posterior from Gibbs sampling",
+    "variational": "with the variational posterior, in which a family's frequency is the sum of its models'",
+}
 SAMPLERS = {"stan": "Stan (Carpenter et al., 2017)", "nutpie": "nutpie"}
 
 
@@ -73,6 +77,8 @@ def choice(results: Results) -> Iterator[str]:
         for name, (low, high) in model.ranges.items()
     )
     yield f"The parameters of {model.name} were {apa.listed(ranges)}."
+    if model.variant:
+        yield f"It had {model.learner.variants[model.variant]}."
     yield from priors(results)
     if "model_shares" in results:
         yield (
@@ -93,8 +99,7 @@ def separate(results: Results) -> Iterator[str]:
             "These and a guessing model were compared by random-effects Bayesian model selection (Stephan et"
             " al., 2009;"
             f" Rigoux et al., 2014) on the {CRITERIA[results.study.selection.criterion]}, summed over a"
-            " person's sessions, with the posterior"
-            " from Gibbs sampling."
+            " person's sessions, {POSTERIORS[results.study.selection.posterior]}."
         )
     if "likelihood_ratios" in results:
         yield "Nested models were compared in each person by likelihood-ratio tests."

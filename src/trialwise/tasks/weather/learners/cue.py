@@ -20,6 +20,7 @@ class Cue(Learner):
     P = softmax((beta_pos if V > 0 else beta_neg) * (1 + ramp * t) * V + repeat * [previous answer])
     each active set:  Q[chosen] += (alpha_pos if right else alpha_neg) * exp(-decay * t) * w * (R - Q)
     w is 1, or 1 over the number of active sets where they share the learning rate
+    the previous answer is the last trial's, or with previous = pattern the last to the same pattern
     """
 
     task = "wpt"
