@@ -12,7 +12,8 @@ from trialwise.readers.values import categories, each_distinct, groups, labels, 
 
 
 def natural_rank(values: pd.Series) -> pd.Series:
-    return values.map({value: rank for rank, value in enumerate(natsorted(sorted(values.unique())))})
+    order = pd.Index(natsorted(sorted(values.unique())))
+    return each_distinct(values, lambda found: pd.Series(order.get_indexer(found)))
 
 
 def differs_within(table: pd.DataFrame, by: list[str], column: str) -> pd.Series:

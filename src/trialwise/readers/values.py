@@ -32,7 +32,8 @@ def labels(values: pd.Series, literal: Collection[str] = ()) -> pd.Series:
     def convert(text: pd.Series) -> pd.Series:
         text = plain(text).str.casefold()
         scientific = text.str.fullmatch(r"-?\d\.\d+e[-+]\d\d")  # as MATLAB writes whole numbers
-        text[scientific] = [f"{float(number):.15g}" for number in text[scientific]]
+        if scientific.any():
+            text[scientific] = [f"{float(number):.15g}" for number in text[scientific]]
         text = text.str.replace(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", regex=True)
         return text.where(~text.isin(MISSING.difference(literal)), "")
 
@@ -41,7 +42,7 @@ def labels(values: pd.Series, literal: Collection[str] = ()) -> pd.Series:
 
 def label_list(values: list[str]) -> list[str]:
     """Labels from the config, which mean what they say."""
-    return labels(pd.Series(values, dtype="str"), MISSING).tolist()
+    return labels(pd.Series(values, dtype="str"), MISSING).tolist() if values else []
 
 
 def categories(values: pd.Series, literal: Collection[str] = ()) -> pd.Series:
@@ -68,22 +69,20 @@ def groups(table: pd.DataFrame, data: Files, findings: Findings) -> pd.Series:
     return found
 
 
-def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
+def to_numbers(text: pd.Series, decimal: str | None) -> pd.Series:
     """A lone point or comma marks decimals, unless it is before three digits and `decimal` is the other."""
-
-    def convert(text: pd.Series) -> pd.Series:
-        text = plain(text)
-        for thousands, mark in ((",", "."), (".", ","), (" ", ".,")):
-            group, rest = rf"(?:[{thousands}]\d{{3}})", rf"[{mark}]\d*"
-            lone = thousands == " " or decimal == mark
-            grouped = text.str.fullmatch(
-                rf"[-+]?[1-9]\d{{0,2}}{group}(?:{group}+(?:{rest})?|{rest}{'|' * lone})"
-            )
+    for thousands, mark in ((",", "."), (".", ","), (" ", ".,")):
+        group, rest = rf"(?:[{thousands}]\d{{3}})", rf"[{mark}]\d*"
+        lone = thousands == " " or decimal == mark
+        grouped = text.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{group}(?:{group}+(?:{rest})?|{rest}{'|' * lone})")
+        if grouped.any():
             text = text.mask(grouped, text.str.replace(thousands, "", regex=False))
-        parsed = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
-        return parsed.where(np.isfinite(parsed))
+    parsed = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
+    return parsed.where(np.isfinite(parsed))
 
-    return each_distinct(values, convert)
+
+def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
+    return each_distinct(values, lambda text: to_numbers(plain(text), decimal))
 
 
 def settle_marks(text: pd.Series, parsed: pd.Series) -> pd.Series:
@@ -107,8 +106,8 @@ def numbers(
 ) -> pd.Series:
     codes, found = pd.factorize(table[column], use_na_sentinel=False)
     text = plain(pd.Series(found, dtype="str"))
-    parsed = parse_numbers(text, data.decimal)
-    wrong = (parsed.isna() & ~labels(text).isin(["", "none"])).to_numpy()
+    parsed = to_numbers(text, data.decimal)
+    wrong = (~labels(text.where(parsed.isna(), "")).isin(["", "none"])).to_numpy()
     message = f"{name} is {{}}, not a number. Correct or empty it{remedy}."
     findings.rows("error", "not a number", table[wrong[codes]], message, column)
     values = parsed.take(codes).set_axis(table.index)

@@ -87,9 +87,18 @@ def why_no_option(label: str, counts: pd.Series, paid: bool, in_time: bool | Non
 
 def check_options(table: pd.DataFrame, paid: pd.Series, audit: Audit) -> None:
     """For options that were found in the data, since a false one changes every probability."""
-    choices, times = answers(table, audit.data), response_times(table)
+    choices = answers(table, audit.data)
     counts = choices[choices != ""].value_counts()
-    for label in counts.index if len(counts) > 2 and paid.any() else []:
+    if len(counts) > 2 and paid.any():
+        check_labels(table, choices, counts, paid, audit)
+    check_marks(table, counts, paid, audit)
+
+
+def check_labels(
+    table: pd.DataFrame, choices: pd.Series, counts: pd.Series, paid: pd.Series, audit: Audit
+) -> None:
+    times = response_times(table)
+    for label in counts.index:
         chosen = choices == label
         in_time = timed(chosen, times) if times.notna().any() else None
         if why := why_no_option(label, counts, paid[chosen].any(), in_time):
@@ -102,6 +111,9 @@ def check_options(table: pd.DataFrame, paid: pd.Series, audit: Audit) -> None:
             audit.findings.rows(
                 "warning" if mild else "error", "unclear options", table[chosen].head(1), message, "choice"
             )
+
+
+def check_marks(table: pd.DataFrame, counts: pd.Series, paid: pd.Series, audit: Audit) -> None:
     marks = labels(table["choice"], MARKS)
     for mark in {*marks.unique()} & (MARKS - {"na", *counts.index, *label_list(audit.data.missed)}):
         if paid[marks == mark].any():
