@@ -36,7 +36,7 @@ def levels_of(field: Category, given: pd.Series, stated: list[str] | None = None
     if len(found) != field.levels:
         raise InputError(
             f"`columns.{field.name}` should hold {field.levels} labels, but holds {', '.join(found[:8])}."
-            " Check that it is the right column, and list any label of a missed response under `missed`."
+            " Check `task` and the column, and list any label of a missed response under `missed`."
         )
     return found
 

@@ -24,6 +24,10 @@ def identify(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFra
     table = table.assign(
         **{name: categories(table[name], data.literal) for name in ("session", "condition") if name in table}
     )
+    # A spreadsheet or pandas may have written session 1 as 1.0.
+    table["session"] = each_distinct(
+        table["session"], lambda x: x.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    )
     if "group" in table:
         table["group"] = groups(table, data, findings)
     table["subject"] = each_distinct(table["subject"], lambda ids: ids.str.normalize("NFC"))

@@ -29,6 +29,11 @@ class Finding(NamedTuple):
         return f"{self.level}: {self.place}{': ' * bool(self.place)}{self.message}{more}"
 
 
+def quoted(value: object) -> str:
+    """A cell, with line breaks and invisible characters made visible."""
+    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value)[:60]) + "'"
+
+
 def likewise(further: list[Finding]) -> str:
     if not further:
         return ""
@@ -50,14 +55,7 @@ class Findings(list[Finding]):
             return
         counts, first = rows["file"].value_counts(), rows.drop_duplicates("file")
         for file, row, value in zip(first["file"], first["row"], first[shown or "row"], strict=True):
-            self.add(
-                level,
-                kind,
-                message.replace("{}", f"'{str(value)[:60]}'", 1),
-                file,
-                int(row),
-                int(counts[file]),
-            )
+            self.add(level, kind, message.replace("{}", quoted(value), 1), file, int(row), int(counts[file]))
 
     def by_cause(self) -> list[str]:
         """A line for each cause, errors first. Findings that differ only in a quoted value share a cause."""

@@ -16,6 +16,7 @@ from trialwise.readers.workbooks import READERS, read_workbook
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".tab", ".iqdat", *JSON_SUFFIXES, *READERS}
 UNREADABLE = {".xls", ".ods", ".sav", ".mat"}
+SUMMARY = re.compile(r"((grand_)?totals?|summe?|gesamt|mean|average|median):?")
 
 
 class Grid(NamedTuple):
@@ -75,6 +76,19 @@ def under_one_header(header: list[str], rows: dict[int, list[str]]) -> Grid:
 def is_remark(row: list[str]) -> bool:
     """A line of prose, such as the END OF FILE that Gorilla writes."""
     return not "".join(row[1:]).strip() and bool(re.match(r"#|\D+ \D", row[0].strip()))
+
+
+def title_of(row: list[str]) -> str:
+    return key(next(filter(str.strip, row), ""))
+
+
+def drop_summary(grid: Grid, file: str, findings: Findings) -> None:
+    """The sums or means that people add below a table. A title on several rows is data, such as an id."""
+    while len(grid.rows) > 1 and SUMMARY.fullmatch(title := title_of(grid.rows[last := max(grid.rows)])):
+        if sum(title_of(row) == title for row in grid.rows.values()) > 1:
+            return
+        findings.add("note", "line not read", "A row of sums or means, so not a trial.", file, last)
+        del grid.rows[last]
 
 
 def read_grid(source: Source, expected: Collection[str], data: Files, findings: Findings) -> Grid:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from copy import copy
+from functools import cache, partial
 from typing import NamedTuple, Self
 
 import pandas as pd
@@ -61,6 +62,11 @@ def described(values: pd.Series) -> str:
     return shown + f" and {len(counts) - SHOWN} more" * (len(counts) > SHOWN)
 
 
+def without_misses(columns: pd.DataFrame, name: str) -> pd.Series:
+    values = columns[name]
+    return values[values.isin([x for x in values.unique() if x and not MISS.fullmatch(x)])]
+
+
 class Judge:
     """A study's rows, of which nothing is known yet but perhaps who made them and what they chose."""
 
@@ -69,6 +75,7 @@ class Judge:
         self.text = others_of(table).fillna("")
         self.labels = self.text.apply(labels, literal=MARKS - {"na"})
         self.choice: str | None = None
+        self.answered = cache(partial(without_misses, self.labels))  # every task asks about every column
 
     def knowing(self, subject: str | None = None, choice: str | None = None) -> Self:
         known = copy(self)
@@ -80,12 +87,12 @@ class Judge:
         known = copy(self)
         known.files, known.subjects, known.choice = self.files[rows], self.subjects[rows], None
         known.text, known.labels = self.text.loc[rows], self.labels.loc[rows]
+        known.answered = cache(partial(without_misses, known.labels))
         return known
 
     def given(self, name: str) -> pd.Series:
         """The column's labels, without the missing ones."""
-        values = self.labels[name]
-        return values[values.isin([x for x in values.unique() if x and not MISS.fullmatch(x)])]
+        return self.answered(name)
 
     def on_trials(self, name: str) -> pd.Series:
         """Those on rows with a choice."""

@@ -19,7 +19,7 @@ from trialwise.readers.audit.rows import check_rows, drop_rows_outside_the_loop
 from trialwise.readers.eprime import read_eprime
 from trialwise.readers.findings import Findings
 from trialwise.readers.folders import not_read, trial_files
-from trialwise.readers.grids import SUFFIXES, Grid, read_grid
+from trialwise.readers.grids import SUFFIXES, Grid, drop_summary, read_grid
 from trialwise.readers.headers import NUMBER
 from trialwise.readers.origins import add_origins, by_file
 from trialwise.readers.records import NoRecords
@@ -58,6 +58,7 @@ def open_grid(source: Source, data: Files, findings: Findings) -> Grid:
     numeric = sum(bool(NUMBER.fullmatch(name)) for name in grid.header)
     if not data.header and numeric >= len(grid.header) / 2 and not is_wide(grid.header, set()):
         raise NoHeader(len(grid.header))
+    drop_summary(grid, source.name, findings)
     return grid
 
 

@@ -1,5 +1,7 @@
 """Text to labels, numbers and covariates."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Collection
 
 import numpy as np
@@ -12,6 +14,10 @@ MARKS = {"na", ".", "-"}
 """Usually missing, but each is also a key, a kind of feedback or a group's name in some study."""
 MISSING = {"", "n/a", "#n/a", "nan", "null", "<na>", "undefined", "[]", *MARKS}
 EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+BRACKETED = re.compile(r"""\[\s*(?:u?['"]([^'"]+)['"]|([^\s,'"]+))\s*\]""")
+SCIENTIFIC = re.compile(r"-?\d\.\d+e[-+]\d\d")
+"""As MATLAB writes whole numbers."""
+WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
 
 
 def each_distinct(values: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
@@ -20,29 +26,35 @@ def each_distinct(values: pd.Series, convert: Callable[[pd.Series], pd.Series]) 
     return convert(pd.Series(distinct, dtype="str")).take(codes).set_axis(values.index)
 
 
-def plain(text: pd.Series) -> pd.Series:
+def plain(text: str) -> str:
     """Without the brackets and quotes that PsychoPy and jsPsych put around a single value."""
-    text = text.fillna("").str.normalize("NFKC").str.strip().str.replace("\u2212", "-")
-    return text.str.replace(r"""^\[\s*(?:u?['"]([^'"]+)['"]|([^\s,'"]+))\s*\]$""", r"\1\2", regex=True)
+    text = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
+    return match[1] or match[2] if (match := BRACKETED.fullmatch(text)) else text
+
+
+def label(text: str) -> str:
+    """One spelling each: `Sun` is `sun`, and `1.0` is `1`."""
+    text = plain(text).casefold()
+    if SCIENTIFIC.fullmatch(text):
+        text = f"{float(text):.15g}"
+    return match[1] if (match := WHOLE.fullmatch(text)) else text
+
+
+def each_cell(values: pd.Series, convert: Callable[[str], str]) -> pd.Series:
+    return pd.Series(list(map(convert, values.fillna("").tolist())), values.index, "str")
 
 
 def labels(values: pd.Series, literal: Collection[str] = ()) -> pd.Series:
-    """One spelling each: `Sun` is `sun`, and `1.0` is `1`. Missing ones not in `literal` are empty."""
-
-    def convert(text: pd.Series) -> pd.Series:
-        text = plain(text).str.casefold()
-        scientific = text.str.fullmatch(r"-?\d\.\d+e[-+]\d\d")  # as MATLAB writes whole numbers
-        if scientific.any():
-            text[scientific] = [f"{float(number):.15g}" for number in text[scientific]]
-        text = text.str.replace(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", regex=True)
-        return text.where(~text.isin(MISSING.difference(literal)), "")
-
-    return each_distinct(values, convert)
+    """Each cell's label. Missing ones that are not in `literal` are empty."""
+    missing = MISSING.difference(literal)
+    return each_distinct(
+        values, lambda text: each_cell(text, lambda x: "" if (found := label(x)) in missing else found)
+    )
 
 
 def label_list(values: list[str]) -> list[str]:
     """Labels from the config, which mean what they say."""
-    return labels(pd.Series(values, dtype="str"), MISSING).tolist() if values else []
+    return list(map(label, values))
 
 
 def categories(values: pd.Series, literal: Collection[str] = ()) -> pd.Series:
@@ -82,7 +94,7 @@ def to_numbers(text: pd.Series, decimal: str | None) -> pd.Series:
 
 
 def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
-    return each_distinct(values, lambda text: to_numbers(plain(text), decimal))
+    return each_distinct(values, lambda text: to_numbers(each_cell(text, plain), decimal))
 
 
 def settle_marks(text: pd.Series, parsed: pd.Series) -> pd.Series:
@@ -105,7 +117,7 @@ def numbers(
     table: pd.DataFrame, column: str, name: str, data: Files, findings: Findings, remedy: str = ""
 ) -> pd.Series:
     codes, found = pd.factorize(table[column], use_na_sentinel=False)
-    text = plain(pd.Series(found, dtype="str"))
+    text = each_cell(pd.Series(found, dtype="str"), plain)
     parsed = to_numbers(text, data.decimal)
     wrong = (~labels(text.where(parsed.isna(), "")).isin(["", "none"])).to_numpy()
     message = f"{name} is {{}}, not a number. Correct or empty it{remedy}."

@@ -29,6 +29,8 @@ def responses(given: pd.Series, data: Files, findings: Findings) -> list[str]:
     # Beside one key and no response, a rare second key is a slip, which is reported with its rows.
     found = distinct(usual.index.to_series() if "" in usual and usual.sum() > 0.9 else given)
     held = [label for label in found if re.fullmatch(NO_GO, label)]
+    if not found:
+        raise InputError("Nobody ever responded, since `columns.choice` is empty. Name the right column.")
     if len(found) == 1:
         return [found[0], "go"] if held else ["no response", found[0]]
     found = levels_of(Choice("choice", 2), given)
