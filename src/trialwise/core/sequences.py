@@ -12,7 +12,8 @@ from trialwise.readers.values import categories, each_distinct, groups, labels, 
 
 
 def natural_rank(values: pd.Series) -> pd.Series:
-    return values.map({value: rank for rank, value in enumerate(natsorted(sorted(values.unique())))})
+    order = pd.Index(natsorted(sorted(values.unique())))
+    return each_distinct(values, lambda found: pd.Series(order.get_indexer(found)))
 
 
 def differs_within(table: pd.DataFrame, by: list[str], column: str) -> pd.Series:
@@ -22,6 +23,10 @@ def differs_within(table: pd.DataFrame, by: list[str], column: str) -> pd.Series
 def identify(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
     table = table.assign(
         **{name: categories(table[name], data.literal) for name in ("session", "condition") if name in table}
+    )
+    # A spreadsheet or pandas may have written session 1 as 1.0.
+    table["session"] = each_distinct(
+        table["session"], lambda x: x.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
     )
     if "group" in table:
         table["group"] = groups(table, data, findings)
