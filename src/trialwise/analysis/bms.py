@@ -23,9 +23,9 @@ def log_beta(alpha: np.ndarray) -> float:
     return gammaln(alpha).sum() - gammaln(alpha.sum())
 
 
-def variational(evidence: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
+def variational(evidence: np.ndarray, prior: np.ndarray | None = None) -> tuple[np.ndarray, float]:
     """The Dirichlet's counts and the free energy."""
-    alpha = prior
+    alpha = prior = np.full(evidence.shape[1], 1 / evidence.shape[1]) if prior is None else prior
     for _ in range(100_000):
         shares = softmax(evidence + digamma(alpha), axis=1)
         alpha, before = prior + shares.sum(axis=0), alpha
@@ -103,7 +103,7 @@ def pool(evidence: pd.DataFrame, families: dict[str, list[str]]) -> pd.DataFrame
 def select(evidence: pd.DataFrame, rng: np.random.Generator) -> Selected:
     """`evidence` is subjects x models, on the log scale."""
     values, count = evidence.to_numpy(float), evidence.shape[1]
-    alpha, free_energy = variational(values, np.full(count, 1 / count))
+    alpha, free_energy = variational(values)
     bor = expit(np.sum(logsumexp(values, axis=1) - np.log(count)) - free_energy)
     frequency, exceedance, attributions, error = exact(values, rng)
     table = {

@@ -104,7 +104,7 @@ class Results:
 
     @cached_property
     def poorly_recovered(self) -> dict[tuple[str, str, str], bool]:
-        """Method, model and parameter, and whether simulation shows it. If not, the fitted population does."""
+        """Method, model and parameter: True if by simulation, and False if by the fitted population."""
         found = {}
         if "population" in self:
             poor = self.rows("population", sample=self.sample, statistic="median", poorly_recovered=True)

@@ -82,7 +82,8 @@ def on_recovery(results: Results) -> Iterator[str]:
     least = apa.fraction(results.study.recovery.min_correlation)
     reasons = {
         True: f"In simulation, people's estimates of these correlate below {least} with the truth",
-        False: f"By the fitted population, people's lasting differences in these are known with a correlation below {least}",
+        False: "By the fitted population, estimates of people's lasting differences in these correlate"
+        f" below {least} with the truth",
     }
     for simulated, reason in reasons.items():
         names: dict[str, list[str]] = {}
