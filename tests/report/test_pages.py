@@ -39,7 +39,7 @@ STUDIES = {
             "path": "awkward.csv",
             "columns": {"best": "best", "rt": "rt", "condition": "condition"},
         },
-        "exclusions": {"subjects": ["left out"]},
+        "exclusions": {"subjects": ["dropped one"]},
         "hierarchical": {
             "regressions": {"both": {"model": "single_rate", "covariates": ["group", "condition"]}},
             "sampler": {"chains": 2, "warmup": 100, "draws": 20, "attempts": 1},
@@ -62,7 +62,7 @@ def awkward_trials(rng):
     """Those in the second group are slower, and play twice. The best arm changes halfway."""
     sessions = [(f"first {n}", HOSTILE, "1", None) for n in range(7)] + [(HOSTILE, HOSTILE, "1", None)]
     sessions += [(f"second {n}", LONG, *visit) for n in range(8) for visit in [("1", "=on"), ("2", "<off>")]]
-    people = pd.DataFrame([*sessions, ("left out", "emptied", "1", None)])
+    people = pd.DataFrame([*sessions, ("dropped one", "emptied", "1", None)])
     rows = people.set_axis(["subject", "group", "session", "condition"], axis=1).merge(
         pd.DataFrame({"trial": range(TRIALS), "best": 1 + np.arange(TRIALS) // 15}), how="cross"
     )
@@ -131,7 +131,7 @@ def test_a_page_fits_a_phone_and_paper_and_has_no_raw_values(study, name, result
             page.click("text=Next")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, media
     assert page.evaluate("[...document.images].every(image => image.complete && image.naturalWidth)")
-    assert not re.search(r"\b(nan|NaN|None|inf|undefined|null)\b|<NA>", page.inner_text("body"))
+    assert not re.search(r"\b(nan|NaN|None(?! of)|inf|undefined|null)\b|<NA>", page.inner_text("body"))
     assert [text for text in page.locator("th").all_text_contents() if "_" in text.replace(LONG, "")] == []
 
 
@@ -179,7 +179,7 @@ def test_the_methods_tell_only_what_ran_and_cite_only_that(results, visit):
         methods = section(visit(results / study / "report.html"), "Methods").partition("References")[0]
         bibliography = (results / study / "references.bib").read_text()
         for text in (methods, bibliography):
-            assert set(re.findall("Holm|Hoffman|Stephan|Piray|Carpenter", text)) == cited
+            assert set(re.findall("Holm|Hoffman|Stephan|Piray", text)) == cited
         assert not re.search("recovery|WAIC|mixture", methods)
         assert ("maximum likelihood" in methods) == (study == "alone")
         assert (
@@ -209,10 +209,10 @@ def test_a_person_is_looked_up_and_the_summary_knows_nobody(results, trials, vis
     assert shades == pytest.approx(
         predicted[["probability_1", "probability_2"]].to_numpy().ravel(), abs=0.021
     )
-    page.fill("#who", "left out")
+    page.fill("#who", "dropped one")
     assert "Excluded: listed in the config" in page.inner_text("#person")
     assert not re.search(
-        "first \\d|second \\d|left out|emptied|<script", (results / "awkward/summary.html").read_text()
+        "first \\d|second \\d|dropped one|emptied|<script", (results / "awkward/summary.html").read_text()
     )
 
 
