@@ -1,12 +1,13 @@
 """A hierarchical model of one sample: what both engines sample."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import copy
 
 import numpy as np
 import pandas as pd
 from natsort import natsorted
 
+from trialwise.compiler.native import Density
 from trialwise.inference import density
 from trialwise.inference.agent import Agent
 from trialwise.inference.approximation import Approximation, approximate
@@ -70,20 +71,15 @@ class Hierarchy:
         other.set_coordinates(refine(self.approximation, self.layout, points))
         return other
 
-    def log_density(self) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
+    def log_density(self) -> Density:
         agent, arrays = self.scorer, tuple(self.layout)
         kernel = agent.kernel("gradient")
         likelihood = kernel.address, kernel.scratch, agent.data, agent.block_lengths
 
-        def function(point: np.ndarray) -> tuple[float, np.ndarray]:
-            found = density.log_density(point, arrays, likelihood)
-            # The sampler would quietly keep out of a region in which the learner is not valid.
-            if found[0] != found[0]:
-                theta = density.place(point, arrays, len(agent.lengths))[0]
-                agent.log_likelihood(theta.T)
-            return found
+        def explain(point: np.ndarray) -> None:
+            agent.log_likelihood(density.place(point, arrays, len(agent.lengths))[0].T)
 
-        return function
+        return Density(density.log_density, (arrays, likelihood), self.size, explain)
 
     def variances(self) -> np.ndarray:
         """A guess at each coordinate's posterior variance."""

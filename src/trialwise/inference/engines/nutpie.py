@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import nutpie
+from nutpie.compile_pymc import CompiledPyMCModel
 from nutpie.compiled_pyfunc import from_pyfunc
 
-from trialwise.errors import InputError
+from trialwise.compiler.native import Density, copier
 from trialwise.inference.engines import Run
 from trialwise.inference.settings import Sampler
 
@@ -37,6 +38,38 @@ def trajectories(stretch: int) -> dict[str, Any]:
     return length | {"check_turning": False}
 
 
+def in_python(log_density: Callable, size: int, start: Callable[[int], np.ndarray]) -> Any:
+    return from_pyfunc(
+        size,
+        make_logp_fn=lambda: log_density,
+        make_expand_fn=lambda *seeds: lambda point: {"point": point.copy()},
+        expanded_dtypes=[np.dtype(float)],
+        expanded_shapes=[(size,)],
+        expanded_names=["point"],
+        make_initial_point_fn=start,
+    )
+
+
+def in_machine_code(log_density: Any, size: int, start: Callable[[int], np.ndarray]) -> Any:
+    """The form in which nutpie takes PyMC's compiled models. Its chains then never wait for Python."""
+    return CompiledPyMCModel(
+        compiled_logp_func=log_density.entry(),
+        compiled_expand_func=copier(),
+        user_data=log_density.stored,
+        initial_point_func=start,
+        _n_dim=size,
+        n_expanded=size,
+        shape_info=(["point"], [slice(size)], [(size,)]),
+        _shapes={"point": (size,)},
+        _coords={},
+        dims={},
+        shared_data={},
+        shared_var_keys={},
+        logp_func=None,
+        expand_func=None,
+    )
+
+
 def sample(
     log_density: Callable[[np.ndarray], tuple[float, np.ndarray]],
     start: Callable[[np.random.Generator], np.ndarray],
@@ -44,26 +77,9 @@ def sample(
     rng: np.random.Generator,
     threads: int,
 ) -> Run:
-    size = len(log_density(start(rng))[1])  # also compiles, before the clock starts
     iterations = sampler.draws * sampler.thin
-    raised: list[Exception] = []
-
-    def guarded(point: np.ndarray) -> tuple[float, np.ndarray]:
-        try:
-            return log_density(point)
-        except InputError as error:
-            raised.append(error)  # nutpie would pass on only its own account of it
-            raise
-
-    model = from_pyfunc(
-        size,
-        make_logp_fn=lambda: guarded,
-        make_expand_fn=lambda *seeds: lambda point: {"point": point.copy()},
-        expanded_dtypes=[np.dtype(float)],
-        expanded_shapes=[(size,)],
-        expanded_names=["point"],
-        make_initial_point_fn=lambda seed: start(np.random.default_rng(seed)),
-    )
+    wrap = in_machine_code if isinstance(log_density, Density) else in_python
+    model = wrap(log_density, len(start(rng)), lambda seed: start(np.random.default_rng(seed)))
     began = time.process_time()
     try:
         trace = nutpie.sample(
@@ -81,8 +97,8 @@ def sample(
             progress_rate=15_000,
         )
     finally:
-        if raised:
-            raise raised[0]
+        if isinstance(log_density, Density):
+            log_density.check()
     spent, stats = time.process_time() - began, trace["sample_stats"]
     if trace["posterior"].sizes["draw"] < iterations or trace["posterior"]["point"].isnull().any():
         raise KeyboardInterrupt  # nutpie swallows an interrupt and returns the draws that it has
