@@ -16,6 +16,7 @@ import pandas as pd
 from trialwise.core.columns import trials_of
 from trialwise.errors import InputError
 from trialwise.paths import ROOT
+from trialwise.progress import counted
 from trialwise.seeds import generator
 from trialwise.storage import read_table, write_table
 from trialwise.upkeep.receipts import Draft, Receipt
@@ -80,7 +81,8 @@ class Job:
     def replicate(self, once: Callable[[np.random.Generator], pd.DataFrame]) -> None:
         """Run this chunk's replicates, each on a random stream of its own, and write their rows."""
         first, last = map(int, self.wildcards.chunk.split("-"))
-        tables = [once(generator(self.settings.seed, n)).assign(replicate=n) for n in range(first, last + 1)]
+        numbers = counted(range(first, last + 1), "replicates")
+        tables = [once(generator(self.settings.seed, n)).assign(replicate=n) for n in numbers]
         write_table(pd.concat(tables, ignore_index=True), self.output[0])
 
     def write(self, tables: Mapping[str, pd.DataFrame], **labels: object) -> None:

@@ -1,6 +1,5 @@
 """NUTS by nutpie, over the compiled Python learner."""
 
-import logging
 import time
 from collections.abc import Callable
 from typing import Any
@@ -13,14 +12,7 @@ from nutpie.compiled_pyfunc import from_pyfunc
 from trialwise.compiler.native import Density, copier
 from trialwise.inference.engines import Run
 from trialwise.inference.settings import Sampler
-
-logger = logging.getLogger(__name__)
-
-
-def report_progress(chains: list) -> None:
-    done, total = sum(chain.finished_draws for chain in chains), sum(chain.total_draws for chain in chains)
-    if 0 < done < total:
-        logger.info("%d of %d iterations", done, total, extra={"progress": True})
+from trialwise.progress import Progress
 
 
 def trajectories(stretch: int) -> dict[str, Any]:
@@ -80,6 +72,11 @@ def sample(
     iterations = sampler.draws * sampler.thin
     wrap = in_machine_code if isinstance(log_density, Density) else in_python
     model = wrap(log_density, len(start(rng)), lambda seed: start(np.random.default_rng(seed)))
+    progress = Progress("sampling")
+
+    def report(chains: list) -> None:
+        progress.reached(sum(chain.finished_draws / chain.total_draws for chain in chains) / len(chains))
+
     began = time.process_time()
     try:
         trace = nutpie.sample(
@@ -93,7 +90,7 @@ def sample(
             **trajectories(sampler.stretch),
             save_warmup=False,
             progress_bar=False,
-            progress_callback=report_progress,
+            progress_callback=report,
             progress_rate=15_000,
         )
     finally:

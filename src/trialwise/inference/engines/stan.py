@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ from trialwise.inference.engines import Run
 from trialwise.inference.engines.cmdstan import function_of
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
+from trialwise.progress import Progress
 
 logger = logging.getLogger(__name__)
 PARAMETERS = ("mu", "raw_sigma", "gamma", "u")
@@ -24,12 +26,20 @@ PARAMETERS = ("mu", "raw_sigma", "gamma", "u")
 LEARN_METRIC_FROM = 400
 
 
-class Progress(io.StringIO):
-    """Passes CmdStan's console output to the log."""
+class Console(io.StringIO):
+    """Passes CmdStan's output to the log, and its count of iterations as progress."""
+
+    def __init__(self, chains: int) -> None:
+        super().__init__()
+        self.progress, self.chains = Progress("sampling"), chains
+        self.shares: dict[str, float] = {}
 
     def write(self, text: str) -> int:
-        if text.strip():
-            logger.info("%s", text.strip(), extra={"progress": "Iteration" in text})
+        if found := re.search(r"(.*)Iteration: *(\d+) / (\d+)", text):
+            self.shares[found[1]] = int(found[2]) / int(found[3])
+            self.progress.reached(sum(self.shares.values()) / self.chains)
+        elif text.strip():
+            logger.info("%s", text.strip())
         return len(text)
 
 
@@ -59,7 +69,7 @@ def sample(
     if warmup < LEARN_METRIC_FROM:
         windows = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": warmup}
     began = os.times()
-    with TemporaryDirectory() as folder, redirect_stdout(Progress()):
+    with TemporaryDirectory() as folder, redirect_stdout(Console(sampler.chains)):
         fit = cmdstanpy.CmdStanModel(exe_file=executable.resolve()).sample(
             stan_data(hierarchy),
             chains=sampler.chains,
