@@ -44,8 +44,9 @@ def run_script(given: Mapping[str, Any]) -> None:
     """`given` holds the variables of a rule's `run:` block."""
     # A job's threads are for its chains.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
-    files = [Namedlist(toclone=given[name], plainstr=True) for name in ("input", "output", "wildcards")]
-    order = Order(given["rule"], *files, given["threads"], str(given["log"][0]), given["params"].settings)
+    named = {key: Namedlist(toclone=given[key], plainstr=True) for key in ("input", "output", "wildcards")}
+    settings, log = given["params"].settings, str(given["log"][0])
+    order = Order(given["rule"], **named, threads=given["threads"], log=log, settings=settings)
     process = CONTEXT.Process(target=in_copy, args=(order, str(given["resources"].tmpdir)))
     process.start()
     process.join()
