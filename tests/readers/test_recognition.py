@@ -65,6 +65,12 @@ def test_hbayesdm_layouts(name, task, role, trials, shared):
     assert read(study).trials["scored"].sum() == trials
 
 
+def test_pairs_that_win_or_lose_are_go_nogo_only_if_one_response_has_no_time(saved):
+    pairs = GO_NOGO.assign(response=1 * GO, rt=300 + TRIAL)
+    assert proposed(saved(pairs.to_csv(index=False)))["task"] == "bandit"
+    assert proposed(saved(pairs.assign(rt=pairs["rt"] * GO).to_csv(index=False)))["task"] == "go_nogo"
+
+
 def test_card_sorting_without_cards(shared):
     with pytest.raises(InputError, match=r"no column says which card was shown.*design.deck"):
         read(proposed(shared / "data/hbayesdm_examples/wcs_exampleData.txt"))

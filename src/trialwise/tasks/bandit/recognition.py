@@ -22,6 +22,8 @@ def accuracy_as_choice(judge: Judge) -> Guess:
 
 def schedule(judge: Judge, reward: str) -> dict[str, Guess]:
     chosen, arms = judge.given(str(judge.choice)), judge.options()
+    listed = [x for x in sorted({*chosen}) if judge.named(PAYOFF + re.escape(x))]
+    arms = max(arms, listed, key=len)  # an arm may be chosen as seldom as a stray key
     spellings = [[PAYOFF + re.escape(str(end)) for end in ends] for ends in (arms, range(1, len(arms) + 1))]
     if payoffs := payoff_columns(judge, spellings, chosen.map({x: i for i, x in enumerate(arms)}), reward):
         return {"payoffs": payoffs}

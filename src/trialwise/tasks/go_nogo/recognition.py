@@ -40,6 +40,14 @@ def split_by_valence(judge: Judge, context: str, reward: str) -> bool:
     return bool(min((wins & ~loses).mean(), (loses & ~wins).mean()) > 0.35)
 
 
+def untimed(judge: Judge, choice: str) -> bool:
+    if not (rt := guess(judge, "rt").first):
+        return False
+    timed = (judge.numbers(rt) > 0).reindex(judge.labels.index, fill_value=False)
+    pressed = judge.labels[choice].isin(["1", "true"])
+    return bool(timed[pressed].mean() > 0.9 and timed[~pressed].mean() < 0.1)
+
+
 def right_response(judge: Judge, choice: str, context: str) -> Clue:
     def fits(judge: Judge, name: str) -> bool:
         values = judge.labels[name]
@@ -66,11 +74,13 @@ def propose(judge: Judge) -> Proposal:
     pressed = judge.knowing(choice=choice.first)
     held = len(pressed.options()) == 1 and len(judge.given(choice.first)) < (1 - OFTEN) * len(judge.labels)
     binary = pressed.options() in (["0", "1"], ["false", "true"])
+    named = re.search("press|go|went|responded", choice.first, re.IGNORECASE)
     signs = {
         "the table speaks of go and no-go": judge.named(".*", says_no_go),
         "there is one key, and it is often not pressed": held and context,
-        "the response is yes or no, and each stimulus either wins or loses": (
-            binary and context and reward and split_by_valence(judge, context, reward)
+        "only one of the two responses has a time": binary and context and untimed(judge, choice.first),
+        "a key is pressed or not, and each stimulus either wins or loses": (
+            binary and named and context and reward and split_by_valence(judge, context, reward)
         ),
     }
     reason = next((reason for reason, seen in signs.items() if seen), "")

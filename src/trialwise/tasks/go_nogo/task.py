@@ -142,5 +142,15 @@ class GoNoGo(Task):
         stimuli = {"context": cell + 1, "best": 2 - cell // 2, "valence": np.take(["win", "avoid"], cell % 2)}
         return pd.DataFrame(stimuli).assign(contexts=4, largest=1.0, points=0.0, planned=True)
 
+    def raw_files(
+        self, trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator
+    ) -> dict[str, bytes]:
+        worded = {name: trials[name].map({1: "no-go", 2: "go"}) for name in ("choice", "best")}
+        return super().raw_files(trials.drop(columns="reward").assign(**worded), truth, rng)
+
     def reading(self, settings: Any) -> dict[str, Any]:
-        return {"format": "table", "options": ["1", "2"], "columns": {"reward": "points", "best": "best"}}
+        return {
+            "format": "table",
+            "options": ["no-go", "go"],
+            "columns": {"reward": "points", "best": "best"},
+        }

@@ -13,9 +13,8 @@ def propose(judge: Judge, unit: float) -> Proposal:
     amounts = {role: judge.numbers(found.first) for role, found in columns.items() if found.first}
     gain = amounts.get("gain", amounts.get("reward", pd.Series(dtype=float)))
     loss = amounts["loss"].abs() if "loss" in amounts else -gain
-    decks = judge.options()
-    usual = gain[gain > 0].groupby(judge.labels.get(judge.choice, judge.files)).median().reindex(decks)
-    if len(decks) != 4 or usual.hasnans:
+    usual = gain[gain > 0].groupby(judge.labels.get(judge.choice, judge.files)).median()
+    if not judge.choice or len(usual) != 4:
         return Proposal(Match.NONE, columns)
     _, smaller, larger, largest = sorted(usual)
     fits = larger > 1.3 * smaller and loss.max() > 1.2 * gain.max()
