@@ -20,7 +20,7 @@ rule compile_stan:
 
 
 rule fit:
-    """Sample one model on one sample, and once more with greater effort if it does not converge."""
+    """Fit one model to one sample, and again with greater effort if it does not converge."""
     input:
         **PREPARED,
         program=of_study(stan_program),
@@ -38,8 +38,8 @@ rule fit:
             "fit",
             lambda study, wildcards: {
                 "regression": study.fits[wildcards.model].regression,
-                "priors": study.hierarchical.priors,
-                "sampler": study.hierarchical.sampler,
+                **assumed(study),
+                "sampler": None if uses_em(wildcards) else study.hierarchical.sampler,
                 "stan": uses_stan(wildcards, wildcards.model) and stan_digest(),
             },
             fitted_model,
@@ -67,6 +67,7 @@ rule summarise_fit:
             lambda study, wildcards: {
                 "regression": study.fits[wildcards.model].regression,
                 "interval": study.report.interval,
+                "least_recovery": study.recovery.min_correlation,
             },
             fitted_model,
         ),
@@ -101,6 +102,7 @@ rule compare_fits:
             for name in ("population", "population_draws", "subject_parameters", "fits", "elpd")
         },
         **{name: every_fit(name) for name in ("cohort_posteriors", "cohort_draws")},
+        steps=table("selection_steps"),
     output:
         **tables("compare_fits"),
     log:
@@ -110,7 +112,10 @@ rule compare_fits:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
-        settings=settings("compare_fits"),
+        settings=settings(
+            "compare_fits",
+            lambda study, _: {"samples": study.hierarchical.samples if study.selection.model else ["all"]},
+        ),
     run:
         run_script(locals())
 
@@ -118,7 +123,7 @@ rule compare_fits:
 rule join_checks:
     """Join the fits' checks."""
     input:
-        **{name: every_fit(name) for name in STAGES["join_checks"]},
+        **{name: checked_fits(name) for name in STAGES["join_checks"]},
     output:
         **tables("join_checks"),
     log:

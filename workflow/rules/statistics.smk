@@ -1,4 +1,4 @@
-# Behaviour, groups and covariates.
+# Behaviour, the choice of a model, groups and covariates.
 
 
 # A rule for each task, since a task may have score tables of its own.
@@ -33,48 +33,79 @@ for name, scores in {study.task_name: study.task.score_tables for study in STUDI
             run_script(locals())
 
 
-rule group_tests:
-    """Behaviour and the selected model's estimates, between groups and conditions."""
+rule choose_model:
+    """Score every candidate for a new person, and select one."""
     input:
-        unpack(of_study(selected)),
         **PREPARED,
+        stepwise=of_study(
+            lambda study, _: STEPWISE if study.selection.stepwise and study.separate_models else []
+        ),
+    output:
+        **tables("choose_model"),
+    log:
+        "logs/{study}/choose_model.log",
+    priority: 5
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(20, 0.1),
+    params:
+        settings=settings(
+            "choose_model",
+            lambda study, _: {
+                "stated": study.selection.model,
+                "stepwise": study.selection.stepwise,
+                "hierarchical": [fit.model.name for fit in study.fits.values()],
+                **assumed(study),
+            },
+            candidates,
+        ),
+    run:
+        run_script(locals())
+
+
+rule mix_models:
+    """Each person's share in each of the listed models."""
+    input:
+        **PREPARED,
+    output:
+        **tables("mix_models"),
+    log:
+        "logs/{study}/mix_models.log",
+    resources:
+        mem_mb=scaled(1000, 2),
+        runtime=scaled(20, 0.1),
+    params:
+        settings=settings("mix_models", lambda study, _: assumed(study), lambda study, _: study.mixed_models),
+    run:
+        run_script(locals())
+
+
+rule group_tests:
+    """Behaviour and the selected model's parameters: between groups, conditions and sessions."""
+    input:
+        **PREPARED,
+        steps=table("selection_steps"),
     output:
         **tables("group_tests"),
     log:
         "logs/{study}/group_tests.log",
     resources:
         mem_mb=scaled(1000, 2),
-        runtime=scaled(10, 0.02),
+        runtime=scaled(20, 0.1),
     params:
         settings=settings(
             "group_tests",
-            lambda study, _: {"groups": study.groups, "interval": study.report.interval},
-            lambda study, _: study.separate_models,
-        ),
-    run:
-        run_script(locals())
-
-
-rule reliability:
-    """Test-retest reliability, for subjects with two sessions."""
-    input:
-        unpack(of_study(selected)),
-        **PREPARED,
-    output:
-        **tables("reliability"),
-    log:
-        "logs/{study}/reliability.log",
-    resources:
-        mem_mb=scaled(1000, 2),
-        runtime=scaled(10, 0.1),
-    params:
-        settings=settings(
-            "reliability",
-            lambda study, _: {"hierarchical": study.plain_fits},
-            lambda study, _: [
-                *study.separate_models,
-                *(study.fits[name].model for name in study.plain_fits),
-            ],
+            lambda study, _: {
+                "groups": study.groups,
+                "interval": study.report.interval,
+                "least_recovery": study.recovery.min_correlation,
+                **assumed(study),
+            },
+            lambda study, _: (
+                separately_ranged(study)
+                if study.groups.estimate == "maximum_likelihood"
+                else study.candidates
+            ),
         ),
     run:
         run_script(locals())
@@ -131,7 +162,7 @@ rule relate_parameters:
         settings=settings(
             "relate_parameters",
             lambda study, _: {
-                "covariates": study.covariates,
+                "covariates": study.relations,
                 "plain": study.plain_fits,
                 "sample": study.hierarchical.samples[0],
             },

@@ -19,7 +19,7 @@ COLUMNS = {
 
 def designs(rows: pd.DataFrame, regression: Regression) -> pd.DataFrame:
     """Cohorts x the regression's columns. What varies within a cohort stands at its mean over everyone."""
-    matrix, keys = regressors(rows, regression)[0], rows.filter(["subject", *regression.covariates])
+    matrix, keys = regressors(rows, regression)[0], rows.filter(["subject", *regression.main_effects])
     group = keys.assign(group=keys.get("group", EVERYONE)).groupby("subject")["group"].first()
     cohorts = matrix.groupby(cohorts_of(keys, group.fillna(NO_GROUP)))
     varying = cohorts.nunique().gt(1).any()
@@ -30,7 +30,7 @@ def cohort_posteriors(
     posterior: xr.Dataset, rows: pd.DataFrame, regression: Regression | None, level: float
 ) -> dict[str, pd.DataFrame]:
     """Of each cohort's median person, and of the differences. `rows` has the covariates of each sequence."""
-    if not (regression and {"group", "condition"} & set(regression.covariates)):
+    if not (regression and {"group", "condition"} & set(regression.main_effects)):
         return {name: pd.DataFrame(columns=columns) for name, columns in COLUMNS.items()}
     design, summaries, plotted = designs(rows, regression), [], []
     x = xr.DataArray(design[posterior["effect_name"].values].to_numpy(float), dims=("cohort", "effect"))

@@ -31,7 +31,7 @@ def parameter_recovery(results: Results) -> Blocks:
             caption = f"Recovery of {model} ({method}) on the study's own trials."
             yield Figure(f"recovery_{method.split()[0]}_{model}", figure, caption, simulated=True)
     caption = (
-        "Recovery from simulated cohorts, by short runs that are not retried. Coverage is of 90% intervals;"
+        "Recovery from simulated cohorts. Coverage is of 90% intervals;"
         " a missing interval counts as a miss. A parameter is marked † throughout if its correlation is"
         f" below {results.study.recovery.min_correlation}."
     )
@@ -53,7 +53,7 @@ def model_recovery(results: Results) -> Blocks:
         "inversion": "true, given the one picked",
     }.items():
         figure, axes = panels(
-            4, columns=4 if len(models) < 5 else 2, height=2.3 + 0.1 * len(models), sharey=True
+            len(criteria), columns=3 if len(models) < 5 else 2, height=2.3 + 0.1 * len(models), sharey=True
         )
         for i, (axis, (criterion, own)) in enumerate(zip(axes, criteria, strict=True)):
             heatmap(
@@ -65,7 +65,7 @@ def model_recovery(results: Results) -> Blocks:
         )
     yield Table(
         results["model_recovery_rates"],
-        "How often each criterion picks a simulated subject's true model.",
+        "How often each criterion picks a simulated subject's true model, or for new_person a cohort's.",
         "model_recovery_rates",
     )
 
