@@ -57,6 +57,15 @@ def test_stopping_early_and_pressing_one_key_are_only_reported(load):
     assert found.subjects["included"].all()
 
 
+def test_a_reversal_is_no_second_person(load):
+    one = STUDY.drop(columns="subject").assign(trial=range(36), good=np.repeat(["1", "2"], 18))
+    assert not load(one.to_csv(index=False)).findings
+
+
+def test_a_group_in_training_is_no_practice(load):
+    assert not load(changed(range(12), care="training").fillna("usual").to_csv(index=False)).findings
+
+
 def test_a_row_of_totals_is_no_subject(load):
     found = load(STUDY.to_csv(index=False) + "Total,54,20\n")
     assert found.subjects["subject"].tolist() == ["a", "b", "c"]

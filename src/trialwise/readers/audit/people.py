@@ -30,9 +30,18 @@ def holds_ids(name: str, column: pd.Series, table: pd.DataFrame, from_files: boo
     return bool(once and not column[stretches].str.fullmatch(r"\d*[.,]\d+").any())
 
 
+def numbered_through(table: pd.DataFrame) -> bool:
+    """Whether trial numbers only rise within each file, as they would not with several people."""
+    if "trial0" not in table:
+        return False
+    steps = parse_numbers(table["trial0"], None).groupby(table["file"]).diff().dropna()
+    return bool(len(steps) and (steps > 0).all())
+
+
 def check_ids(table: pd.DataFrame, sequence: pd.Series, from_files: bool, audit: Audit) -> None:
     if audit.data.columns.subject or "{subject}" in (audit.data.from_path or ""):
         return
+    from_files = from_files and not numbered_through(table)
     for name, column in others_of(table).items():
         if (from_files or PERSON.fullmatch(name)) and holds_ids(name, column, table, from_files):
             filled = column != ""

@@ -16,7 +16,9 @@ KIND_OF_ROW = re.compile(
     r"|(trial|block|event|zone|row|screen)[\W_]?(type|code|name|tag|id)",
     re.IGNORECASE,
 )
-TOO_SLOW = re.compile(r"miss|time.?(d.?out|out|limit)|slow|late$|omi[st]|no.?(resp|answer|choice|go)")
+TOO_SLOW = re.compile(
+    r"miss|time.?(d.?out|out|limit)|slow|late$|omi[st]|no.?(resp|answer|choice|go)|invalid|abort"
+)
 NO = {"", "0", "false", "no", "n", "f"}
 FEW, BRIEF = 30, 0.2
 
@@ -66,6 +68,12 @@ def screens(table: pd.DataFrame, audit: Audit) -> tuple[str, pd.Series] | None:
     return None if best is None else (best, found[best][1])
 
 
+def brief_training(given: pd.Series, sequence: pd.Series) -> pd.Series:
+    """Longer training is the task's learning phase, or the name of a group."""
+    training = given.isin([label for label in given.unique() if "train" in label])
+    return training & (training.groupby(sequence).transform("mean") < BRIEF) if training.any() else training
+
+
 def practice(table: pd.DataFrame, audit: Audit) -> tuple[str, pd.Series] | None:
     """A column that names some answered rows as practice, or that is filled only for practice."""
     answered = answers(table, audit.data) != ""
@@ -74,11 +82,8 @@ def practice(table: pd.DataFrame, audit: Audit) -> tuple[str, pd.Series] | None:
         if name in audit.data.rows or (not PRACTICE.search(name) and column.nunique() > FEW):
             continue
         given = labels(column)
-        # Training is practice only if it is brief. In some tasks it is the learning phase itself.
-        shares = given.value_counts(normalize=True).items()
-        flagged = given.isin(
-            [x for x, share in shares if PRACTICE.search(x) or ("train" in x and share < BRIEF)]
-        )
+        flagged = given.isin([label for label in given.unique() if PRACTICE.search(label)])
+        flagged |= brief_training(given, sequence)
         if PRACTICE.search(name) and not flagged.any():
             flagged = ~given.isin(NO) if given[given != ""].nunique() <= 2 else given != ""
             # A score from the practice stays on every row after it.
