@@ -9,10 +9,11 @@ import pytest
 
 import trialwise
 from trialwise.analysis.association import covariates
-from trialwise.analysis.groups import group_tests, measures
+from trialwise.analysis.groups import behaviour, group_tests
 from trialwise.analysis.learning import learning
 from trialwise.analysis.ranking import rank_covariates
 from trialwise.analysis.settings import Groups
+from trialwise.config import Study
 from trialwise.core.columns import groups_of, trials_of
 from trialwise.report.aggregates import aggregate
 from trialwise.report.pages import write_summary
@@ -34,13 +35,14 @@ def results_of(folder, sizes, rng):
     data = trialwise.load(folder / "planted.csv", "bandit", participants=participants)
 
     trials, subjects = trials_of(data.trials, data.subjects), data.subjects
-    values, groups = measures(trials, None, None), groups_of(subjects)
-    tables = learning(trials, subjects, 10) | {
+    values, groups = behaviour(data.task, trials), groups_of(subjects)
+    tables = learning(data.task, trials, subjects, 10) | {
         "subjects": subjects,
+        "selection_steps": pd.DataFrame({"chosen": ["single_rate"]}),
         "sequence_measures": values.reset_index().join(groups, on="subject"),
         "group_tests": group_tests(values, groups, None, Groups()),
         "covariate_ranking": rank_covariates(
-            covariates(subjects, None), values["accuracy"].droplevel(1), rng
+            covariates(data.task, subjects, None), values["accuracy"].droplevel(1), rng
         ),
     }
     for name, table in tables.items():
@@ -49,9 +51,7 @@ def results_of(folder, sizes, rng):
         "task": "bandit",
         "data": {"format": "table", "path": "planted.csv", "participants": participants},
     }
-    return Results(
-        "s", {"config": {"studies": {"s": study}}}, {name: folder / f"{name}.csv" for name in tables}
-    )
+    return Results("s", Study.model_validate(study), {}, {name: folder / f"{name}.csv" for name in tables})
 
 
 def page_of(results, folder):
@@ -68,7 +68,7 @@ def test_nothing_planted_is_shown_and_the_page_does_not_grow(tmp_path, rng):
     for page in pages:
         assert not re.search(r"planted|7654\d\d\d|\bnan\b", page)
         assert "<svg" in page
-        assert '<td class="text">01</td><td class="text">02</td>' in page
+        assert re.search(">01</td><td[^>]*>02</td>", page)
     assert len(pages[1]) < 1.05 * len(pages[0])
 
 

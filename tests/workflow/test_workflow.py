@@ -103,7 +103,8 @@ def test_pages_are_self_contained_escaped_and_honest(finished):
     page, summary = (
         (finished.folder / f"results/mine/{name}.html").read_text() for name in ("report", "summary")
     )
-    assert "<script" not in page
+    assert page.count("<script") == 2  # the look-up of one person, and its data
+    assert "<script" not in summary
     assert "=&lt;script&gt;$x^$" in page
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', page))
     assert "single_rate (not converged)" in page

@@ -1,5 +1,6 @@
 """One colour-blind-safe style, and the few shapes of plot that sections share."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 from typing import Any
@@ -34,6 +35,7 @@ sns.set_theme(
 )
 COLOURS = sns.color_palette("colorblind")
 GREY = "0.45"
+UNLABELLED = re.compile(r"(_(child|container|line|collection)\d+|_nolegend_)?")
 NARROW, WIDE = 85 / 25.4, 174 / 25.4
 """One and two columns of a journal, in inches."""
 
@@ -59,8 +61,12 @@ def coloured(items: Iterable, skip: int = 0) -> Iterable[tuple[Any, Any]]:
 
 def legend(figure: Figure, *axes: Axes) -> None:
     """Above the panels, where it covers no data."""
-    pairs = [pair for axis in axes for pair in zip(*axis.get_legend_handles_labels(), strict=True)]
-    if entries := {wrap(label, 40): handle for handle, label in pairs}:
+    # Matplotlib's own search would skip a user's label that starts with an underscore.
+    drawn = [
+        item for axis in axes for item in [*axis.lines, *axis.collections, *axis.patches, *axis.containers]
+    ]
+    named = [item for item in drawn if not UNLABELLED.fullmatch(str(item.get_label()))]
+    if entries := {wrap(str(item.get_label()), 40): item for item in named}:
         longest = min(max(map(len, entries)), 40)
         fitting = max(int(figure.get_figwidth() / (0.5 + 0.06 * longest)), 1)
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=fitting)
@@ -69,7 +75,7 @@ def legend(figure: Figure, *axes: Axes) -> None:
 def wrap(text: str, width: int = 28) -> str:
     """A user's label may be of any length, and must leave room for the data."""
     lines = textwrap.wrap(text.replace(" †", "†"), width, break_on_hyphens=False)
-    return "\n".join(lines[:4]) + "…" * (len(lines) > 4)
+    return "\n".join([lines[0], lines[1] + "…", lines[-1]] if len(lines) > 3 else lines)
 
 
 def whole_ticks(axis: Axes) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from trialwise.analysis.choice import ERRORS
+from trialwise.core.columns import EVERYONE
 from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Points
 from trialwise.report.results import Results
@@ -53,6 +54,13 @@ def on_free_play(results: Results) -> Iterator[str]:
 def on_choice(results: Results) -> Iterator[str]:
     for step in results.rows("selection_steps", decided=False)["comparison"]:
         yield f"This is undecided: {step[0].lower()}{step[1:]}."
+    if results.study.selection.stepwise:
+        criterion = results.study.selection.criterion
+        families = results.rows("selection", comparison="All families", criterion=criterion, group=EVERYONE)
+        if (top := families["model"][families["frequency"].idxmax()]) != results.base(
+            results.selected
+        ).family:
+            yield f"With all families compared at once, the most frequent is {top}, which was not selected."
     choice = results["model_choice"]
     for model in choice["model"][choice["new_person_diff"] > ERRORS * choice["new_person_se"]][:1]:
         yield f"{model} predicts a new person clearly better than the selected model does."
