@@ -32,7 +32,9 @@ def results_of(folder, sizes, rng):
     rows = rows.assign(choice=rng.integers(1, 3, len(rows)), reward=rng.integers(0, 2, len(rows)))
     rows.assign(trial=rows.groupby("subject").cumcount() + 1).to_csv(folder / "planted.csv", index=False)
     participants = {"path": str(folder / "people.csv"), "columns": ["income", "initials"]}
-    data = trialwise.load(folder / "planted.csv", "bandit", participants=participants)
+    data = trialwise.load(
+        folder / "planted.csv", "bandit", participants=participants, confirmed=["unusual_length"]
+    )
 
     trials, subjects = trials_of(data.trials, data.subjects), data.subjects
     values, groups = behaviour(data.task, trials), groups_of(subjects)

@@ -42,23 +42,23 @@ def t_test(row: pd.Series, p: str = "p") -> str:
     return f"t({degrees(row['df'])}) = {number(row['t'], 2)}, {p_value(row[p])}"
 
 
-def bracket(low: float, high: float, decimals: int | None = None) -> str:
-    decimals = places(low, high) if decimals is None else decimals
-    return f"[{number(low, decimals)}, {number(high, decimals)}]"
+def estimate(row: pd.Series, *columns: str, label: str = "", decimals: int | None = None) -> str:
+    """As in "0.52 [0.31, 0.70]", or with a `label`, "0.52, 95% CI [0.31, 0.70]".
 
-
-def estimate(value: float, low: float, high: float, label: str = "", decimals: int | None = None) -> str:
-    """As in "0.52 [0.31, 0.70]", or with a `label`, "0.52, 95% CI [0.31, 0.70]"."""
+    The columns are the value and its bounds: by default, `mean`, `low` and `high`.
+    """
+    value, low, high = (float(row[name]) for name in columns or ("mean", "low", "high"))
     if pd.isna(value) or pd.isna(low):
         return "" if pd.isna(value) else number(value, decimals)
     decimals = places(value, low, high) if decimals is None else decimals
-    return f"{number(value, decimals)}{f', {label}' * bool(label)} {bracket(low, high, decimals)}"
+    return (
+        f"{number(value, decimals)}{f', {label}' * bool(label)} [{number(low, decimals)},"
+        f" {number(high, decimals)}]"
+    )
 
 
 def estimates(table: pd.DataFrame, *columns: str, decimals: int | None = None) -> list[str]:
-    """Of each row. The columns are the value and its bounds: by default, `mean`, `low` and `high`."""
-    rows = table[list(columns or ("mean", "low", "high"))].to_numpy(float)
-    return [estimate(value, low, high, decimals=decimals) for value, low, high in rows]
+    return [estimate(row, *columns, decimals=decimals) for _, row in table.iterrows()]
 
 
 def mean_sd(mean: float, sd: float) -> str:

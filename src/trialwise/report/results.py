@@ -105,7 +105,7 @@ class Results:
     @cached_property
     def poorly_recovered(self) -> dict[tuple[str, str, str], bool]:
         """Method, model and parameter: True if by simulation, and False if by the fitted population."""
-        found = {}
+        found: dict[tuple[str, str, str], bool] = {}
         if "population" in self:
             poor = self.rows("population", sample=self.sample, statistic="median", poorly_recovered=True)
             found |= {

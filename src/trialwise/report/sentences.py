@@ -52,7 +52,9 @@ def sentence(results: Results, row: pd.Series) -> str:
     ranks = f"{rank} = {apa.degrees(row['rank_statistic'])}, Holm-corrected {apa.p_value(row['rank_p_holm'])}"
     if pd.isna(row["t"]):
         return f"{verdict(results, row)}, {ranks}."
-    size = apa.estimate(*row[["effect_size", "effect_low", "effect_high"]], f"{results.percent} CI", 2)
+    size = apa.estimate(
+        row, "effect_size", "effect_low", "effect_high", label=f"{results.percent} CI", decimals=2
+    )
     text = (
         f"{verdict(results, row)}, {ranks}; {apa.t_test(row, 't_p')}, Holm-corrected"
         f" {apa.p_value(row['t_p_holm'])}, {symbol} = {size}."

@@ -62,7 +62,7 @@ def coloured(items: Iterable, skip: int = 0) -> Iterable[tuple[Any, Any]]:
 def legend(figure: Figure, *axes: Axes) -> None:
     """Above the panels, where it covers no data."""
     # Matplotlib's own search would skip a user's label that starts with an underscore.
-    drawn = [
+    drawn: list[Any] = [
         item for axis in axes for item in [*axis.lines, *axis.collections, *axis.patches, *axis.containers]
     ]
     named = [item for item in drawn if not UNLABELLED.fullmatch(str(item.get_label()))]
@@ -136,7 +136,8 @@ def heatmap(axis: Axes, table: pd.DataFrame, key: str = "", signed: bool = False
         vmax=1,
     )
     axis.set_xticks(range(table.shape[1]), table.columns, rotation=40, ha="right", rotation_mode="anchor")
-    axis.set_yticks(*((range(len(table)), list(map(wrap, table.index))) if named else ([],)))
+    names = list(map(wrap, table.index)) if named else []
+    axis.set_yticks(range(len(names)), names)
     for (row, column), value in np.ndenumerate(table.to_numpy(float) if named and table.size <= 200 else []):
         if np.isfinite(value):
             colour = "white" if abs(value) > 0.6 else "black"

@@ -17,7 +17,7 @@ MOST_SENTENCES = 8
 
 
 def credible(results: Results, row: pd.Series) -> str:
-    return apa.estimate(*row[["mean", "low", "high"]], f"{results.percent} CrI")
+    return apa.estimate(row, label=f"{results.percent} CrI")
 
 
 def against_chance(results: Results, row: pd.Series) -> str:
@@ -28,7 +28,9 @@ def against_chance(results: Results, row: pd.Series) -> str:
     side = (
         "not significantly different from" if row["p_holm"] >= LEVEL else "above" if row["t"] > 0 else "below"
     )
-    size = apa.estimate(*row[["cohen_d", "effect_low", "effect_high"]], f"{results.percent} CI", 2)
+    size = apa.estimate(
+        row, "cohen_d", "effect_low", "effect_high", label=f"{results.percent} CI", decimals=2
+    )
     corrected = f", Holm-corrected {apa.p_value(row['p_holm'])}" * (row["group"] != EVERYONE)
     return (
         f"In {describe(*row[['group', 'n', 'mean', 'sd']])}, {label} was {side} chance ({chance}),"

@@ -105,7 +105,7 @@ def packed(results: Results) -> dict[str, Any]:
     scored, fitted = scores(results, trials), dict(estimates(results, sequences))
     own = scored.reindex(pd.MultiIndex.from_frame(sequences[SEQUENCE])).to_numpy(float)
     values = np.column_stack([own, *(x[:, 0] for x in fitted.values())])
-    people = {
+    people: dict[str, dict[str, Any]] = {
         who: {"id": who, "group": None if group[who] == EVERYONE else group[who], "sessions": []}
         | {"excluded": None if pd.isna(reason) else reason}
         for who, reason in zip(subjects["subject"], subjects["exclusion_reason"], strict=True)
