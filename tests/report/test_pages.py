@@ -117,7 +117,7 @@ def visit(browser):
 
 
 def section(page, title):
-    return page.inner_text("body").partition(f"\n{title}\n")[2]
+    return page.inner_text("body").rpartition(f"\n{title}\n")[2]
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -131,7 +131,9 @@ def test_a_page_fits_a_phone_and_paper_and_has_no_raw_values(study, name, result
             page.click("text=Next")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, media
     assert page.evaluate("[...document.images].every(image => image.complete && image.naturalWidth)")
-    assert not re.search(r"\b(nan|NaN|None(?! of)|inf|undefined|null)\b|<NA>", page.inner_text("body"))
+    assert not re.search(
+        r"\b(nan|NaN|None(?! of)|inf|undefined|null(?! hypothesis))\b|<NA>", page.inner_text("body")
+    )
     assert [text for text in page.locator("th").all_text_contents() if "_" in text.replace(LONG, "")] == []
 
 

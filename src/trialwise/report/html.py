@@ -2,11 +2,9 @@
 
 import re
 from functools import cache
-from numbers import Integral, Real
 from typing import Any
 
 import jinja2
-import numpy as np
 import pandas as pd
 from markupsafe import Markup, escape
 
@@ -17,30 +15,30 @@ SYMBOL = re.compile(r"\b(?:M|SD|[FUWdgnpqrt]|dz)(?=\([\d.,]|\|? (?:=|&lt;|&gt;) 
 NUMERIC = re.compile(r"([-\N{MINUS SIGN}+<>\d.,%()\[\]| ]|n = )*")
 
 
-def cell(value: Any, column: str = "") -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if not isinstance(value, Real):
-        return str(value)
-    if column in PROBABILITIES:
-        return apa.probability(float(value))
-    whole = isinstance(value, Integral) or float(value).is_integer()
-    return apa.number(float(value), 0 if whole else None)
+def cells(name: str, values: pd.Series) -> list[str]:
+    """A column of whole numbers has no decimals."""
+    known = values.dropna()
+    if pd.api.types.is_bool_dtype(known.infer_objects()):
+        text = known.map({True: "yes", False: "no"})
+    elif pd.api.types.is_numeric_dtype(known.infer_objects()):
+        decimals = 0 if (known % 1 == 0).all() else None
+        text = known.map(apa.probability if name in PROBABILITIES else lambda x: apa.number(x, decimals))
+    else:
+        text = known.map(str)
+    return [text.get(row, "") for row in values.index]
 
 
 def columns(rows: pd.DataFrame) -> list[dict[str, Any]]:
     """Each with its heading and its cells as text, unless it is empty."""
-    found = [(str(name), [cell(value, str(name)) for value in values]) for name, values in rows.items()]
+    found = [(str(name), cells(str(name), values)) for name, values in rows.reset_index(drop=True).items()]
     return [
         {
             "heading": heading(name).replace("(n = ", "(n\xa0=\xa0"),
-            "cells": cells,
-            "numeric": all(map(NUMERIC.fullmatch, cells)),
+            "cells": texts,
+            "numeric": all(map(NUMERIC.fullmatch, texts)),
         }
-        for name, cells in found
-        if any(cells)
+        for name, texts in found
+        if any(texts)
     ]
 
 

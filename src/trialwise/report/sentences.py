@@ -5,6 +5,7 @@ import pandas as pd
 from trialwise.analysis.groups import PAIRED
 from trialwise.report import apa
 from trialwise.report.results import Results
+from trialwise.report.words import whom
 
 LEVEL = 0.05
 DECIDING = "rank_p_holm"
@@ -37,7 +38,7 @@ def verdict(results: Results, row: pd.Series) -> str:
     found, direction = row[DECIDING] < LEVEL, "higher" if row["rank_biserial"] > 0 else "lower"
     if row["kind"] == "measures":
         claim = f"was {direction} than" if found else "did not differ significantly after correction from"
-        return f"In {what}, {first} {claim} {'zero' if row['second'] == 'zero' else second}"
+        return f"In {whom(what)}, {first} {claim} {'zero' if row['second'] == 'zero' else second}"
     what = f"The change in {what}" if row["kind"] == "interaction" else apa.capital(what)
     if row["alternative"] == "greater":
         claim = "was, as predicted, higher" if found else "was not significantly higher"

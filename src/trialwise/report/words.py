@@ -1,5 +1,6 @@
 """What the report calls each table's columns, and the measures that every task has."""
 
+from trialwise.core.columns import EVERYONE
 from trialwise.core.task import Term
 
 TERMS = {
@@ -84,6 +85,11 @@ HEADINGS = {
     "median_distance": "Median absolute shift",
     "ours_without_ties": "Ours, with ties counted once",
 }
+
+
+def whom(group: str) -> str:
+    """In a sentence, "in all subjects" would say "in each of them"."""
+    return "the whole sample" if group == EVERYONE else group
 
 
 def heading(column: str) -> str:

@@ -9,6 +9,7 @@ from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import Results
 from trialwise.report.sections.signature import draw_people
 from trialwise.report.style import GREY, coloured, legend, panels, stacked
+from trialwise.report.words import whom
 
 
 def chart_figure(chart: Chart) -> Figure:
@@ -85,7 +86,8 @@ def blocks_against_chance(results: Results) -> Blocks:
             above.any() and not above.all()
         )
         yield Text(
-            f"In {group}, {results.term('accuracy').label} is significantly above chance in {above.sum()} of"
+            f"In {whom(group)}, {results.term('accuracy').label} is significantly above chance in"
+            f" {above.sum()} of"
             f" {apa.count(len(own), 'block')} tested, after Holm's correction over them.{others}"
         )
     caption = "Each block against chance, by two-sided t-tests."

@@ -5,13 +5,14 @@ import pandas as pd
 import seaborn as sns
 
 from trialwise.analysis.checks import BLOCK
+from trialwise.core.columns import SEQUENCE
 from trialwise.core.task import Curve
 from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import Results
 from trialwise.report.sections.signature import draw_play, play_caption, played
 from trialwise.report.style import GREY, coloured, dots, legend, panels, wrap
-from trialwise.report.words import SAMPLES
+from trialwise.report.words import SAMPLES, whom
 
 BY_BLOCK = "accuracy by block"
 
@@ -20,10 +21,8 @@ def trace_figure(
     trace: pd.DataFrame, name: str, caption: str, source: str, simulated: bool = False
 ) -> Figure:
     figure, (choices, values, errors) = panels(3, columns=1, height=1.1, wide=True, sharex=True)
-    rewards = trace["reward"]
-    good = rewards > (0 if rewards.isin([0, 1]).all() else rewards.median())
     for better, marker, label in [(True, "o", "better outcome"), (False, "x", "worse outcome")]:
-        own = trace[good == better]
+        own = trace[trace["won"] == better]
         choices.plot(own["trial"], own["choice"], marker, color="black", ms=3, mew=0.7, label=label)
     choices.set(ylabel="choice", yticks=sorted(trace["choice"].unique()))
     trace = trace.dropna(axis=1, how="all")
@@ -131,7 +130,7 @@ def predicted_accuracy(results: Results) -> Blocks:
         wide = own.pivot(index="x", columns="source", values="mean")
         for (source, means), colour in coloured(wide.items()):
             axis.plot(means, color=colour, lw=0.8, label=source)
-        found.append(f"{correlation(wide['observed'], wide['predicted'])} in {group}")
+        found.append(f"{correlation(wide['observed'], wide['predicted'])} in {whom(group)}")
         axis.set(title=wrap(group), xlabel="scored trial", ylabel=label)
     legend(figure, axes[0])
     caption = (
@@ -144,6 +143,10 @@ def predicted_accuracy(results: Results) -> Blocks:
 def blocks(results: Results) -> Blocks:
     yield agreement(results)
     trace = results.marked(results.rows("example_trace", model=results.checked[0], sample=results.sample))
+    scored = results.trials[results.trials["scored"]]
+    trace["won"] = results.task.won(scored)[
+        (scored[SEQUENCE] == trace[SEQUENCE].iloc[0]).all(axis=1)
+    ].to_numpy(bool)
     caption = f"A typical person's choices, and what {trace['model'].iloc[0]} makes of them."
     yield trace_figure(trace, "trace", caption, "example_trace")
     yield from free_play(results)

@@ -12,6 +12,7 @@ from trialwise.report.results import Results
 from trialwise.report.sections.groups import KINDS
 from trialwise.report.sections.regressions import differences
 from trialwise.report.sentences import DECIDING, LEVEL, describe, sentence, size_symbol
+from trialwise.report.words import whom
 
 MOST_SENTENCES = 8
 
@@ -24,7 +25,7 @@ def against_chance(results: Results, row: pd.Series) -> str:
     label, chance = results.term("accuracy").label, apa.number(row["null"])
     if pd.isna(row["t"]):
         level = "cannot be known from these files" if pd.isna(row["null"]) else f"is {chance}"
-        return f"In {row['group']}, {label} was {apa.number(row['mean'])}. The level of chance {level}."
+        return f"In {whom(row['group'])}, {label} was {apa.number(row['mean'])}. The level of chance {level}."
     side = (
         "not significantly different from" if row["p_holm"] >= LEVEL else "above" if row["t"] > 0 else "below"
     )
@@ -33,7 +34,7 @@ def against_chance(results: Results, row: pd.Series) -> str:
     )
     corrected = f", Holm-corrected {apa.p_value(row['p_holm'])}" * (row["group"] != EVERYONE)
     return (
-        f"In {describe(*row[['group', 'n', 'mean', 'sd']])}, {label} was {side} chance ({chance}),"
+        f"In {describe(whom(row['group']), *row[['n', 'mean', 'sd']])}, {label} was {side} chance ({chance}),"
         f" {apa.t_test(row)}{corrected}, d = {size}."
     )
 
@@ -146,4 +147,4 @@ def blocks(results: Results) -> Blocks:
     yield Points("Models", list(on_models(results)))
     regressions = on_regressions(results) if "population" in results else []
     if compared := [*on_tests(results), *regressions]:
-        yield Points("Groups, conditions and regressions", compared)
+        yield Points("Tests and regressions", compared)

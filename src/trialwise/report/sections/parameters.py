@@ -34,7 +34,7 @@ def samples_of(results: Results, model: str) -> list[tuple[str, pd.DataFrame]]:
 
 
 def population(results: Results, model: str, names: list[str]) -> Figure:
-    figure, axes = panels(len(names), columns=4 if len(names) > 3 else 3, height=1.6)
+    figure, axes = panels(len(names), columns=3 if len(names) in (5, 6) else 4, height=1.6)
     for (label, draws), colour in coloured(samples_of(results, model)):
         for axis, name in zip(axes, names, strict=True):
             density(axis, draws[draws["parameter"] == name]["median"], color=colour, label=label, fill=True)
@@ -78,7 +78,7 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
         results.suited(results.study.fits[model].model).ranges,
     )
     order = np.argsort(table[table["parameter"] == names[0]]["mean"].to_numpy())
-    figure, axes = panels(len(names), columns=4 if len(names) > 3 else 3, height=2.3, sharey=True)
+    figure, axes = panels(len(names), columns=3 if len(names) in (5, 6) else 4, height=2.3, sharey=True)
     rank = np.arange(1, len(order) + 1)
     for axis, name in zip(axes, names, strict=True):
         own, draws = (

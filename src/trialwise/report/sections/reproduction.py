@@ -1,7 +1,27 @@
 """A thesis's printed numbers beside ours."""
 
+import pandas as pd
+
+from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Table, Text
 from trialwise.report.results import Results
+
+
+def as_printed(values: pd.Series, printed: pd.Series) -> list[str]:
+    """To the same number of decimals."""
+    decimals = printed.str.partition(".")[2].str.len()
+    return [f"{value:.{count}f}" * pd.notna(value) for value, count in zip(values, decimals, strict=True)]
+
+
+def working_memory(results: Results) -> Blocks:
+    table = results["reproduction"].set_index("quantity")
+    r, p = (table.loc[f"alpha mean and nback_accuracy: {name}"] for name in "rp")
+    if pd.notna(r["ours"]):
+        yield Text(
+            "The thesis found no relation between N-back accuracy and the learning rate in its random sample"
+            f" (r = {r['printed']}, p = {p['printed']}). In ours, r = {apa.fraction(r['ours'])},"
+            f" {apa.p_value(p['ours'])}."
+        )
 
 
 def blocks(results: Results) -> Blocks:
@@ -19,11 +39,16 @@ def blocks(results: Results) -> Blocks:
         + " and ".join(f"{rule} ({count:,})" for rule, count in rules.items())
         + " only."
     )
-    for item, own in results["reproduction"].groupby("item", sort=False):
+    yield from working_memory(results)
+    table = results["reproduction"]
+    table = table.assign(
+        **{name: as_printed(table[name], table["printed"]) for name in ("ours", "ours_without_ties")}
+    )
+    for item, own in table.groupby("item", sort=False):
         shown = own.drop(columns=["item", "explanation"])
         if len(own) > 100:  # three statistics for each pair, which read better side by side
             pair, _, statistic = (part for _, part in own["quantity"].str.rpartition(": ").items())
-            both = own["printed"] + " | " + own["ours"].map("{:.2f}".format)
+            both = own["printed"] + " | " + own["ours"]
             shown = (
                 both.groupby([pair.rename("quantity"), statistic + ": printed | ours"], sort=False)
                 .first()

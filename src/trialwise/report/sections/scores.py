@@ -31,9 +31,10 @@ def described(results: Results, name: str, terms: dict[str, Term], caption: str)
             for _, x in own.items()
         ]
     shown["Meaning"] = [terms[column].meaning for column in people]
-    return Table(
-        pd.DataFrame(shown), f"{caption}: M (SD) over people, whose sessions are averaged first.", name
-    )
+    absent = [term.label for column, term in terms.items() if column not in people]
+    note = f"These do not apply to this design, or nobody has them: {apa.listed(absent)}." * bool(absent)
+    caption += ": M (SD) over people, whose sessions are averaged first."
+    return Table(pd.DataFrame(shown), caption, name, note=note)
 
 
 def classified(results: Results, name: str) -> Blocks:

@@ -46,13 +46,10 @@ def draw_people(axis: Axes, curve: Curve, table: pd.DataFrame, by: str, level: f
 def draw_play(axis: Axes, curve: Curve, table: pd.DataFrame, skip: int = 0) -> None:
     draw(axis, curve, dict(list(table.groupby("model", sort=False))), skip)
     people = table.drop_duplicates("x")
-    axis.plot(
-        people["x"],
-        people["observed"],
-        "k_" if curve.ticks else "ko",
-        ms=28 if curve.ticks else 3,
-        label="observed",
-    )
+    if curve.ticks:
+        axis.hlines(people["observed"], people["x"] - 0.3, people["x"] + 0.3, color="black", label="observed")
+    else:
+        axis.plot(people["x"], people["observed"], "ko", ms=3, label="observed")
 
 
 def play_caption(results: Results) -> str:

@@ -64,7 +64,7 @@ def blocks(results: Results) -> Blocks:
     if "thesis_grid" not in results:
         return
     yield trace_figure(
-        results["thesis_trace"],
+        results["thesis_trace"].eval("won = reward > 0"),
         "one_subject_trace",
         "One agent's choices, feedback and true values.",
         "thesis_trace",

@@ -55,7 +55,7 @@ class Iowa(Task):
         "good decks by block": Curve(f"block of {BLOCK} trials", "share of choices from the good decks"),
     }
     terms: ClassVar = {
-        "accuracy": Term("share of good decks", ""),
+        "accuracy": Term("good-deck rate", ""),
         "net_score": Term("net score", "choices from the good decks, minus those from the bad ones"),
         "rare_losses": Term(
             "share of decks that seldom lose", "the share of choices from the two decks that lose least often"
