@@ -89,6 +89,11 @@ def with_splits(hierarchy, split, rng):
     sites = {name: getattr(guess, name)[[*range(count), *split]] for name in ("precision", "pull", "skew")}
     sites["pull"][count:] += gate / 2
     hierarchy.set_coordinates(
-        guess._replace(**sites, splits=Splits(np.array(split, int), gate, -gate @ guess.mu))
+        guess._replace(
+            **sites,
+            splits=Splits(
+                np.array(split, int), gate, -gate @ guess.mu, np.tile(guess.mu, (2 * len(split), 1))
+            ),
+        )
     )
     return hierarchy

@@ -5,15 +5,17 @@ import pytest
 from arviz_stats.base import array_stats
 from helpers import cohort, models_of, with_splits
 from scipy import stats
+from scipy.interpolate import CubicSpline
 from scipy.special import softmax
 
 from trialwise.core.columns import trials_of
 from trialwise.inference import density
 from trialwise.inference.agent import Agent
 from trialwise.inference.engines import Run, nutpie
-from trialwise.inference.fitting import fit
+from trialwise.inference.fitting import fit, run_engine
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
+from trialwise.inference.ridge import Ridge
 from trialwise.inference.settings import Assumptions, Prior, Sampler
 
 MODEL = models_of("wcst")["single_rate"]
@@ -97,6 +99,23 @@ def test_coordinates_from_draws_standardise_the_subjects(rng):
 
     points, before = subject_means(hierarchy)
     assert subject_means(hierarchy.refined(points))[1].max() < 0.4 < before.max() / 2
+
+
+def test_following_a_ridge_leaves_the_posterior_as_it_is(rng):
+    data, _ = cohort("wcst", MODEL, rng, subjects=10, trials=40)
+    hierarchy, sampler = with_splits(Hierarchy(Agent(MODEL, data)), [3], rng), Sampler(chains=2)
+    ridge = Ridge(hierarchy, axis=1)
+    ridge.filling = CubicSpline(ridge.knots, np.linspace(0, 3, len(ridge.knots)), bc_type="clamped")
+    point, function = ridge.start(rng), ridge.log_density()
+    slopes = [(function(point + x)[0] - function(point - x)[0]) / 2e-6 for x in 1e-6 * np.eye(len(point))]
+    np.testing.assert_allclose(function(point)[1], slopes, atol=1e-5)
+    plain, bent = (
+        np.moveaxis(run_engine(target, sampler, rng, 1, None).points[..., :4], -1, 0)
+        for target in (hierarchy, ridge)
+    )
+    error = np.hypot(array_stats.mcse(plain), array_stats.mcse(bent))
+    assert (np.abs(plain.mean((1, 2)) - bent.mean((1, 2))) < 4 * error).all()
+    np.testing.assert_allclose(plain.std((1, 2)), bent.std((1, 2)), rtol=0.15)
 
 
 def alpha_by_quadrature(agent, sequence, posterior):

@@ -70,7 +70,7 @@ def moments(clouds: Iterable[Cloud]) -> np.ndarray:
     return np.concatenate(parts, axis=1)
 
 
-def part_moments(found: Combined, splits: Splits, summits: np.ndarray) -> np.ndarray:
+def part_clouds(found: Combined, splits: Splits) -> list[Cloud]:
     """Of a split subject's two parts, each on its own side of the gate."""
     own, sides = np.tile(splits.split, 2), np.repeat([-1, 1], len(splits.split))[:, None]
     gate, offset = sides * np.tile(splits.gate, (2, 1)), sides * np.tile(splits.gate_offset, 2)[:, None]
@@ -81,7 +81,7 @@ def part_moments(found: Combined, splits: Splits, summits: np.ndarray) -> np.nda
     )
     inverse = np.linalg.inv(prior)
     curves = Curves.flat(*centres.shape)._replace(
-        pull=np.matvec(inverse, 8 * summits - centres), precision=7 * inverse
+        pull=np.matvec(inverse, 8 * splits.summits - centres), precision=7 * inverse
     )
     for _ in range(SPLIT_ROUNDS):
         clouds = [
@@ -91,7 +91,7 @@ def part_moments(found: Combined, splits: Splits, summits: np.ndarray) -> np.nda
             for (rows, _), cloud in zip(points.batches, points.clouds(centres, prior, curves), strict=True)
         ]
         curves = Curves.joined(cloud.curves() for cloud in clouds)
-    return moments(clouds)
+    return clouds
 
 
 def session_sites(found: Combined) -> tuple[np.ndarray, np.ndarray]:
@@ -113,10 +113,10 @@ def approximate(search: Search) -> Approximation:
     errors = np.sqrt(np.linalg.inv(search.curvature()).diagonal())
     errors[coordinates.roots] *= 2 * search.point[coordinates.roots]
     if structure.repeated:
-        splits, summits = Splits(np.empty(0, int), centres[:0], np.empty(0)), centres[:0]
+        splits = Splits(np.empty(0, int), centres[:0], np.empty(0), centres[:0])
         shape = np.array([centres + found.own, diagonals(found.covariance), 0 * centres])
     else:
-        splits, summits = find_splits(structure.agent, centres, spreads)
+        splits = find_splits(structure.agent, centres, spreads)
         shape = moments(Points(structure.agent, POINTS).clouds(*found.expected(), found.curves))
     guess = Approximation(
         *match(shape[0], shape[1], shape[2], centres, spreads),
@@ -131,7 +131,7 @@ def approximate(search: Search) -> Approximation:
     )
     if not len(splits.split):
         return guess
-    (mean, variance, skewness), own = part_moments(found, splits, summits), np.tile(splits.split, 2)
+    (mean, variance, skewness), own = moments(part_clouds(found, splits)), np.tile(splits.split, 2)
     return guess.with_splits(
         splits, match(mean, variance, skewness, centres[own], spreads[own]), len(centres)
     )

@@ -10,6 +10,7 @@ from arviz_stats.base import array_stats
 from trialwise.inference.draws import draw, population_of
 from trialwise.inference.engines import Run
 from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.ridge import Ridge, find_ridge
 from trialwise.inference.settings import Sampler
 from trialwise.inference.trees import DRAW, tree_of
 
@@ -18,16 +19,19 @@ MAX_RHAT, MIN_ESS = 1.01, 400
 
 
 def run_engine(
-    hierarchy: Hierarchy, sampler: Sampler, rng: np.random.Generator, threads: int, program: Path | None
+    target: Hierarchy | Ridge, sampler: Sampler, rng: np.random.Generator, threads: int, program: Path | None
 ) -> Run:
     # Imported here, because each engine takes a second to load.
-    if program:
+    if program and isinstance(target, Hierarchy):
         from trialwise.inference.engines import stan
 
-        return stan.sample(hierarchy, program, sampler, rng, threads)
+        return stan.sample(target, program, sampler, rng, threads).thinned(sampler.draws)
     from trialwise.inference.engines import nutpie
 
-    return nutpie.sample(hierarchy.log_density(), hierarchy.start, sampler, rng, threads)
+    run = nutpie.sample(target.log_density(), target.start, sampler, rng, threads)
+    return (
+        target.straightened(run, sampler.draws) if isinstance(target, Ridge) else run.thinned(sampler.draws)
+    )
 
 
 def diagnose(population: np.ndarray, divergences: int) -> dict[str, float]:
@@ -57,9 +61,9 @@ def fit(
     program: Path | None = None,
 ) -> xr.DataTree:
     """Uses Stan if given a built `program`, and otherwise nutpie."""
-    spent = 0.0
+    spent, ridge = 0.0, None
     for attempt in range(1, 1 + sampler.attempts):
-        run = run_engine(hierarchy, sampler, rng, threads, program).thinned(sampler.draws)
+        run = run_engine(ridge or hierarchy, sampler, rng, threads, program)
         verdict = diagnose(population_of(hierarchy, run.points), run.diverging.sum())
         verdict, spent = verdict | {"chains": sampler.chains, "draws": sampler.draws}, spent + run.cpu_seconds
         logger.info(
@@ -67,7 +71,9 @@ def fit(
         )
         if verdict["converged"] or attempt == sampler.attempts:
             break
-        hierarchy = hierarchy.refined(run.points)
+        if attempt == 1 and not program and (ridge := find_ridge(hierarchy)):
+            logger.info("following a ridge along %s", hierarchy.agent.model.parameters[ridge.axis])
+        hierarchy = hierarchy if ridge else hierarchy.refined(run.points)
         sampler = sampler.harder(MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0, attempt)
     engine = "stan" if program else "nutpie"
     return named(hierarchy, run, rng, engine=engine, attempts=attempt, cpu_seconds=spent, **verdict)

@@ -28,14 +28,16 @@ class Splits(NamedTuple):
     gate: np.ndarray
     """With `gate_offset`, takes such a subject's `eta` to the log odds of its second part."""
     gate_offset: np.ndarray
+    summits: np.ndarray
+    """Of the first parts, then of the second ones."""
 
     def parts(self, subjects: int) -> np.ndarray:
         """Their first parts, then their second ones, which come after all the subjects."""
         return np.concatenate([self.split, subjects + np.arange(len(self.split))])
 
 
-def find_splits(agent: Agent, mu: np.ndarray, sigma: np.ndarray) -> tuple[Splits, np.ndarray]:
-    """Climbs from many starts, and looks for valleys between summits. Also gives the summits.
+def find_splits(agent: Agent, mu: np.ndarray, sigma: np.ndarray) -> Splits:
+    """Climbs from many starts, and looks for valleys between summits.
 
     Each subject has one sequence, and a row of `mu` and `sigma`.
     """
@@ -67,4 +69,4 @@ def find_splits(agent: Agent, mu: np.ndarray, sigma: np.ndarray) -> tuple[Splits
     way = second - first
     gate = GATE_ODDS / np.minimum(valley, 1 - valley) * way / np.sum(way * way, axis=1, keepdims=True) / sigma
     offset = -np.sum(gate * (mu + sigma * (first + valley * way)), axis=1)
-    return Splits(split, gate, offset), np.concatenate(mu + sigma * np.array([first, second]))
+    return Splits(split, gate, offset, np.concatenate(mu + sigma * np.array([first, second])))

@@ -1,5 +1,6 @@
 """The most probable population."""
 
+from copy import copy
 from typing import Self
 
 import numpy as np
@@ -106,6 +107,14 @@ class Search:
                 break
         self.polish()
         return self
+
+    def holding(self, mean: int, value: float, sd: float) -> Self:
+        """The most probable population if one of the means is known to within `sd`."""
+        other = copy(self)
+        other.point, other.coordinates = self.point.copy(), Coordinates(self.structure)
+        other.point[mean] = other.coordinates.prior_mean[mean] = value
+        other.coordinates.prior_sd[mean] = sd
+        return other.run()
 
     def curvature(self) -> np.ndarray:
         """Minus the Hessian of the log density, at the mode."""

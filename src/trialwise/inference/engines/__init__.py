@@ -13,13 +13,17 @@ class Run(NamedTuple):
     cpu_seconds: float
     energy: np.ndarray | None = None
 
-    def thinned(self, draws: int) -> "Run":
-        """Evenly spaced draws, each with the divergences and steps of all the iterations behind it."""
-        thin = self.points.shape[1] // draws
-        diverging, steps = (x.reshape(len(x), -1, thin) for x in (self.diverging, self.steps))
-        return self._replace(
-            points=self.points[:, ::thin].copy(),
-            diverging=diverging.any(axis=-1),
-            steps=steps.sum(axis=-1),
-            energy=None if self.energy is None else self.energy[:, ::thin],
+    def keeping(self, kept: np.ndarray) -> "Run":
+        """The iterations in chains x draws, each with the divergences and steps of those up to the next."""
+        chains = np.arange(len(kept))[:, None]
+        ends = np.column_stack([kept[:, 1:], np.full(len(kept), self.steps.shape[1])])
+        divergences, steps = (
+            np.diff(np.cumulative_sum(x, axis=1, include_initial=True)[chains, ends], prepend=0)
+            for x in (self.diverging, self.steps)
         )
+        energy = None if self.energy is None else self.energy[chains, kept]
+        return Run(self.points[chains, kept], divergences > 0, steps, self.cpu_seconds, energy)
+
+    def thinned(self, draws: int) -> "Run":
+        chains, iterations = self.steps.shape
+        return self.keeping(np.tile(np.arange(0, iterations, iterations // draws), (chains, 1)))
