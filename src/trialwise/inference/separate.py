@@ -13,6 +13,7 @@ from trialwise.core.nesting import contains, embed
 from trialwise.inference.agent import Agent
 from trialwise.inference.evidence import base_points, integrate
 from trialwise.inference.optimum import curvature, maximise
+from trialwise.progress import counted
 
 Fitted = Iterable[tuple[Model, pd.DataFrame]]
 
@@ -75,7 +76,8 @@ def fit_model(
     ]
     known = np.reshape(nested, (len(nested), len(agent.lengths), k)).clip(model.low, model.low + model.width)
     base = base_points(k, rng) if rng and k else None
-    fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in range(len(agent.lengths))])
+    sequences = counted(range(len(agent.lengths)), model.name)
+    fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in sequences])
     guessing = by_chance(model, trials) if guessing is None else guessing
     return agent.sequences.assign(
         model=model.name,
