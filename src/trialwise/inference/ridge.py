@@ -71,7 +71,7 @@ def frame(hierarchy: Hierarchy, search: Search) -> tuple[np.ndarray, np.ndarray]
 
 
 def subject_frame(hierarchy: Hierarchy, found: Combined, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the sd of `u`, at a point where it is zero. One `u` serves both parts of a split subject."""
+    """The mean and sd of `u`, at a point where it is zero. A split subject has one `u` for two parts."""
     h, splits, count = hierarchy.layout, hierarchy.approximation.splits, len(hierarchy.ids)
     whose, shares = np.concatenate([np.arange(count), h.split]), np.ones(len(h.group))
     mean, variance = (
