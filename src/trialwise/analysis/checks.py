@@ -1,5 +1,7 @@
 """Does a fitted model behave as its subjects did?"""
 
+from copy import copy
+
 import numpy as np
 import pandas as pd
 
@@ -40,7 +42,8 @@ def signatures(task: Task, trials: pd.DataFrame, position: np.ndarray) -> pd.Ser
 
 def free_play(agent: Agent, theta: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     """The subjects' signatures beside those of agents who play the task alone, from posterior draws."""
-    task = agent.model.task
+    task, agent = agent.model.task, copy(agent)
+    agent.trials = agent.trials.astype(dict.fromkeys(SEQUENCE, "category"))  # quicker to group by
     draws, position = rng.choice(theta.reshape(-1, *theta.shape[2:]), PLAYS), agent.positions[1]
     played = pd.concat([signatures(task, agent.play(draw, rng), position) for draw in draws], axis=1)
     summary = {

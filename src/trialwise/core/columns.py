@@ -15,9 +15,9 @@ SEQUENCE = ["subject", "session"]
 EVERYONE, NO_GROUP = "all subjects", "no group"
 
 
-def runs_of(trials: pd.DataFrame) -> list[pd.Series]:
+def runs_of(trials: pd.DataFrame, *more: str) -> list[pd.Series]:
     """What to group by, for the stretches of trials over which a learner keeps its state."""
-    return [trials[name] for name in [*SEQUENCE, "restart"] if name in trials]
+    return [trials[name] for name in [*SEQUENCE, "restart", *more] if name in trials]
 
 
 def members(subjects: pd.DataFrame, sample: str = "all") -> pd.DataFrame:

@@ -83,7 +83,7 @@ def over_time(trials: pd.DataFrame, within: list[pd.Series]) -> np.ndarray:
 
 
 def of(trials: pd.DataFrame) -> Payouts:
-    within = [*runs_of(trials), *([trials["context"]] if "context" in trials else [])]
+    within = runs_of(trials, "context")
     if (mean := stated(trials)) is None:
         mean = (by_best_arm if "best" in trials else over_time)(trials, within)
     if "graded" not in trials:

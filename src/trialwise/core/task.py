@@ -228,7 +228,7 @@ class Task(metaclass=Pluggable):
     def stayed(self, trials: pd.DataFrame) -> pd.Series:
         """Whether each scored trial's choice is repeated when it next can be."""
         choice = trials["choice"].astype(float)
-        following = choice.groupby([*runs_of(trials), *trials.filter(["context"]).T.to_numpy()]).shift(-1)
+        following = choice.groupby(runs_of(trials, "context")).shift(-1)
         return (following == choice).astype(float).where(following.notna())
 
     def won(self, trials: pd.DataFrame) -> pd.Series:

@@ -124,7 +124,7 @@ class Bandit(Task):
     def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
         if "best" not in trials:
             return {}
-        within = [*runs_of(trials), *([trials["context"]] if "context" in trials else [])]
+        within = runs_of(trials, "context")
         best = trials["best"].astype(float).groupby(within).ffill()
         position = best.groupby(within).cumcount()
         reversal = position.where(best.groupby(within).diff().fillna(0) != 0).groupby(within)
