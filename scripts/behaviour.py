@@ -1,10 +1,12 @@
 from trialwise.analysis.cohorts import demographics, exclusions, task_curves
 from trialwise.analysis.learning import learning
 from trialwise.core.columns import groups_of
+from trialwise.core.task import Task
 from trialwise.job import Job
 
-job = Job()
-task, trials, subjects = job.settings.task, job.trials(), job.read("subjects")
-job.write({"exclusions": exclusions(subjects), "demographics": demographics(subjects, job.settings.samples)})
-job.write(learning(task, trials, subjects, job.settings.block, job.settings.interval))
-job.write(task.tabulate(trials) | {"task_curves": task_curves(task, trials, groups_of(subjects))})
+
+def main(job: Job, task: Task, samples: list[str], block: int, interval: float) -> None:
+    trials, subjects = job.trials(), job.read("subjects")
+    job.write({"exclusions": exclusions(subjects), "demographics": demographics(subjects, samples)})
+    job.write(learning(task, trials, subjects, block, interval))
+    job.write(task.tabulate(trials) | {"task_curves": task_curves(task, trials, groups_of(subjects))})

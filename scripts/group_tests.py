@@ -1,24 +1,37 @@
 from trialwise.analysis.estimates import estimate, marked
 from trialwise.analysis.groups import behaviour, group_tests
 from trialwise.analysis.reliability import retest
+from trialwise.analysis.settings import Groups
 from trialwise.analysis.stepwise import selected_model
 from trialwise.core.columns import SEQUENCE, groups_of
+from trialwise.core.model import Model
+from trialwise.core.task import Task
 from trialwise.inference.agent import Agent
+from trialwise.inference.settings import Assumptions
 from trialwise.job import Job
 
-job = Job()
-given, trials, subjects = job.settings, job.trials(), job.read("subjects")
-agent, group = Agent(selected_model(job.read("steps"), given.models), trials), groups_of(subjects)
-estimates = estimate(agent, trials, subjects, given.assumptions, given.groups)
-values = estimates.values
-condition = trials.groupby(SEQUENCE)["condition"].first() if "condition" in trials else None
-labelled = (values if condition is None else values.join(condition)).reset_index().join(group, on="subject")
-tests = group_tests(values, group, condition, given.groups, agent.model.learner.signed, given.interval)
-tables = {
-    "sequence_measures": labelled,
-    "group_tests": marked(tests, estimates, given.least_recovery).assign(model=agent.model.name),
-    "reliability": retest(
-        agent, behaviour(given.task, trials), subjects, given.assumptions, given.interval, job.rng
-    ),
-}
-job.write(tables)
+
+def main(
+    job: Job,
+    models: list[Model],
+    task: Task,
+    assumptions: Assumptions,
+    groups: Groups,
+    interval: float,
+    least_recovery: float,
+) -> None:
+    trials, subjects = job.trials(), job.read("subjects")
+    agent, group = Agent(selected_model(job.read("steps"), models), trials), groups_of(subjects)
+    estimates = estimate(agent, trials, subjects, assumptions, groups)
+    values = estimates.values
+    condition = trials.groupby(SEQUENCE)["condition"].first() if "condition" in trials else None
+    labelled = (
+        (values if condition is None else values.join(condition)).reset_index().join(group, on="subject")
+    )
+    tests = group_tests(values, group, condition, groups, agent.model.learner.signed, interval)
+    tables = {
+        "sequence_measures": labelled,
+        "group_tests": marked(tests, estimates, least_recovery).assign(model=agent.model.name),
+        "reliability": retest(agent, behaviour(task, trials), subjects, assumptions, interval, job.rng),
+    }
+    job.write(tables)

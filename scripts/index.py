@@ -3,6 +3,7 @@ from pathlib import Path
 from trialwise.job import Job
 from trialwise.report.html import render
 
-job = Job()
-page = render("index.html", studies=job.settings.studies, key=job.draft.key)
-Path(job.output.page).write_text(page, encoding="utf-8")
+
+def main(job: Job, studies: dict[str, tuple[str, bool]]) -> None:
+    page = render("index.html", studies=studies, key=job.draft.key)
+    Path(job.output.page).write_text(page, encoding="utf-8")

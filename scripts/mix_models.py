@@ -1,5 +1,8 @@
 from trialwise.analysis.candidates import model_shares
+from trialwise.core.model import Model
+from trialwise.inference.settings import Assumptions
 from trialwise.job import Job
 
-job = Job()
-job.write({"model_shares": model_shares(job.settings.models, job.trials(), job.settings.assumptions)})
+
+def main(job: Job, models: list[Model], assumptions: Assumptions) -> None:
+    job.write({"model_shares": model_shares(models, job.trials(), assumptions)})

@@ -1,9 +1,11 @@
 from trialwise.analysis.nested import nested_tests
+from trialwise.core.model import Model
 from trialwise.core.nesting import duplicates
 from trialwise.job import Job
 from trialwise.storage import read_tables
 
-job = Job()
-fits = read_tables(job.input.families)
-fits.insert(4, "same_as", fits["model"].map(duplicates(job.settings.models)))
-job.write({"ml_fits": fits} | nested_tests(fits, job.read("subjects"), job.settings.models))
+
+def main(job: Job, models: list[Model]) -> None:
+    fits = read_tables(job.input.families)
+    fits.insert(4, "same_as", fits["model"].map(duplicates(models)))
+    job.write({"ml_fits": fits} | nested_tests(fits, job.read("subjects"), models))

@@ -1,10 +1,10 @@
 from trialwise.analysis.association import covariates
 from trialwise.analysis.ranking import rank_covariates
+from trialwise.core.task import Task
 from trialwise.job import Job
 
-job = Job()
-task, subjects = job.settings.task, job.read("subjects")
-accuracy = covariates(task, subjects, [task.accuracy_column]).iloc[:, 0]
-job.write(
-    {"covariate_ranking": rank_covariates(covariates(task, subjects, job.settings.names), accuracy, job.rng)}
-)
+
+def main(job: Job, task: Task, names: list[str] | None) -> None:
+    subjects = job.read("subjects")
+    accuracy = covariates(task, subjects, [task.accuracy_column]).iloc[:, 0]
+    job.write({"covariate_ranking": rank_covariates(covariates(task, subjects, names), accuracy, job.rng)})

@@ -1,8 +1,9 @@
+from trialwise.core.model import Model
+from trialwise.inference.settings import Assumptions
 from trialwise.job import Job
 from trialwise.simulation.model_recovery import recover_models
 
-job = Job()
-given, trials = job.settings, job.trials()
-job.replicate(
-    lambda rng: recover_models(given.models, trials, given.assumptions, given.source == "fitted", rng)
-)
+
+def main(job: Job, models: list[Model], assumptions: Assumptions, source: str) -> None:
+    trials = job.trials()
+    job.replicate(lambda rng: recover_models(models, trials, assumptions, source == "fitted", rng))

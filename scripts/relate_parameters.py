@@ -1,11 +1,10 @@
 from trialwise.analysis.relations import relate
+from trialwise.analysis.settings import Covariates
+from trialwise.core.task import Task
 from trialwise.job import Job
 
-job = Job()
-parameters = job.read("parameters")
-plain = parameters[parameters["model"].isin(job.settings.plain)]
-job.write(
-    relate(
-        job.settings.task, plain, job.read("subjects"), job.settings.sample, job.settings.covariates, job.rng
-    )
-)
+
+def main(job: Job, task: Task, plain: list[str], sample: str, covariates: Covariates) -> None:
+    parameters = job.read("parameters")
+    own = parameters[parameters["model"].isin(plain)]
+    job.write(relate(task, own, job.read("subjects"), sample, covariates, job.rng))

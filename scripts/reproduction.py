@@ -1,5 +1,6 @@
 from trialwise.job import Job
 from trialwise.theses.reproduction import reproduce
 
-job = Job()
-job.write({"reproduction": reproduce({name: job.read(name) for name, _ in job.input.items()})})
+
+def main(job: Job) -> None:
+    job.write({"reproduction": reproduce({name: job.read(name) for name, _ in job.input.items()})})

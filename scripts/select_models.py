@@ -1,9 +1,8 @@
 from trialwise.analysis.selection import select_models
+from trialwise.analysis.settings import Selection
+from trialwise.core.model import Model
 from trialwise.job import Job
 
-job = Job()
-job.write(
-    select_models(
-        job.read("fits"), job.read("subjects"), job.settings.models, job.settings.selection, job.rng
-    )
-)
+
+def main(job: Job, models: list[Model], selection: Selection) -> None:
+    job.write(select_models(job.read("fits"), job.read("subjects"), models, selection, job.rng))

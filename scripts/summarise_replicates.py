@@ -1,10 +1,12 @@
 from trialwise.job import Job
 from trialwise.simulation import summaries
+from trialwise.simulation.settings import Recovery
 from trialwise.storage import read_tables
 
-job = Job()
-replicates = read_tables(job.input.chunks)
-if job.settings.kind == "recovery":
-    job.write(summaries.recovery(replicates, job.settings.section))
-else:
-    job.write(getattr(summaries, job.settings.kind)(replicates))
+
+def main(job: Job, kind: str, section: Recovery | None = None) -> None:
+    replicates = read_tables(job.input.chunks)
+    if section:
+        job.write(summaries.recovery(replicates, section))
+    else:
+        job.write(getattr(summaries, kind)(replicates))

@@ -1,5 +1,6 @@
-"""What every script needs from the job that runs it: files, settings, a random stream, a log and receipts."""
+"""What every script needs from the job that runs it: files, a random stream, a log and receipts."""
 
+import inspect
 import logging
 import os
 import resource
@@ -7,8 +8,7 @@ import runpy
 import sys
 import time
 from collections.abc import Callable, Mapping
-from types import SimpleNamespace
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,24 +34,22 @@ class Order(NamedTuple):
     wildcards: Any
     threads: int
     log: str
+    script: str
+    seed: int
+    fingerprint: str
     settings: dict[str, Any]
+    """The arguments of the script's `main`, which declares their types."""
 
 
 class Job:
-    order: ClassVar[Order]
-    current: ClassVar["Job"]
-
-    def __init__(self) -> None:
-        given, Job.current = self.order, self
-        self.input, self.output, self.wildcards, self.threads = given[1:5]
-        self.settings = SimpleNamespace(**given.settings)
-        self.rng = generator(self.settings.seed)
-        self.log = given.log
+    def __init__(self, given: Order) -> None:
+        self.input, self.output, self.wildcards, self.threads, self.log = given[1:6]
+        self.seed, self.rng = given.seed, generator(given.seed)
         self.name = f"{given.rule} ({', '.join(f'{key} {value}' for key, value in self.wildcards.items())})"
         self.last_progress = time.monotonic()
 
         receipt = Receipt(given.rule, dict(self.wildcards.items()), list(map(str, self.input)), str(self.log))
-        self.draft = Draft(receipt, self.settings.fingerprint, self.output)
+        self.draft = Draft(receipt, given.fingerprint, self.output)
 
         logging.basicConfig(
             filename=self.log, filemode="w", format="%(asctime)s %(message)s", encoding="utf-8"
@@ -62,7 +60,7 @@ class Job:
         console.addFilter(self.is_news)
         logger.addHandler(console)
         logger.setLevel(logging.INFO)
-        logger.info("%s, seed %d", self.name, self.settings.seed)
+        logger.info("%s, seed %d", self.name, given.seed)
 
     def is_news(self, record: logging.LogRecord) -> bool:
         """The console shows warnings, and the progress of long jobs."""
@@ -82,7 +80,7 @@ class Job:
         """Run this chunk's replicates, each on a random stream of its own, and write their rows."""
         first, last = map(int, self.wildcards.chunk.split("-"))
         numbers = counted(range(first, last + 1), "replicates")
-        tables = [once(generator(self.settings.seed, n)).assign(replicate=n) for n in numbers]
+        tables = [once(generator(self.seed, n)).assign(replicate=n) for n in numbers]
         write_table(pd.concat(tables, ignore_index=True), self.output[0])
 
     def write(self, tables: Mapping[str, pd.DataFrame], **labels: object) -> None:
@@ -96,14 +94,16 @@ class Job:
 
 def carry_out(order: Order) -> None:
     """Runs the job's script, and vouches for its outputs if it finishes."""
-    Job.order = order
+    job = Job(order)
     try:
-        runpy.run_path(str(ROOT / f"scripts/{order.settings['script']}.py"))
+        main = runpy.run_path(str(ROOT / f"scripts/{order.script}.py"))["main"]
+        wanted = list(inspect.signature(main).parameters)[1:]
+        main(job, **{name: order.settings[name] for name in wanted if name in order.settings})
     except Exception as error:
         if not isinstance(error, InputError):
             logger.info("unexpected error", exc_info=True)
         logger.error("failed. See %s\n%s", order.log, error)
         sys.exit(1)
-    Job.current.draft.sign()
+    job.draft.sign()
     used = resource.getrusage(resource.RUSAGE_SELF)
     logger.info("finished in %.1f CPU seconds, with %d MB", sum(os.times()[:4]), used.ru_maxrss / 1024)

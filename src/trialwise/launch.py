@@ -45,8 +45,9 @@ def run_script(given: Mapping[str, Any]) -> None:
     # A job's threads are for its chains.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
     named = {key: Namedlist(toclone=given[key], plainstr=True) for key in ("input", "output", "wildcards")}
-    settings, log = given["params"].settings, str(given["log"][0])
-    order = Order(given["rule"], **named, threads=given["threads"], log=log, settings=settings)
+    order = Order(
+        given["rule"], **named, threads=given["threads"], log=str(given["log"][0]), **given["params"].settings
+    )
     process = CONTEXT.Process(target=in_copy, args=(order, str(given["resources"].tmpdir)))
     process.start()
     process.join()

@@ -71,13 +71,10 @@ def settings(script, choose=lambda study, wildcards: {}, models=lambda study, wi
         kinds = [model.learner for model in models(study, wildcards)] + ([type(study.task)] if study else [])
         sources = {file for kind in kinds for file in source_files(kind)}
         names = sorted((key, value) for key, value in wildcards.items() if key != "chunk")
-        chosen = choose(study, wildcards) | {
-            "task": study and study.task,
-            "models": models(study, wildcards),
-            "seed": derive(CONFIG.seed, script, names),
-            "code": code_digest(for_job.script, *sorted(sources), *files),
-        }
-        return chosen | {"fingerprint": settings_digest(chosen), "script": script}
+        chosen = choose(study, wildcards) | {"task": study and study.task, "models": models(study, wildcards)}
+        seed, code = derive(CONFIG.seed, script, names), code_digest(for_job.script, *sorted(sources), *files)
+        fingerprint = settings_digest(chosen | {"seed": seed, "code": code})
+        return {"script": script, "settings": chosen, "seed": seed, "fingerprint": fingerprint}
 
     for_job.script = ROOT / f"scripts/{script}.py"
     return for_job
