@@ -13,6 +13,7 @@ from trialwise.core.task import Term
 from trialwise.core.timeline import Design
 from trialwise.report.analysed import Analysed
 from trialwise.report.words import TERMS
+from trialwise.simulation.settings import SIMULATED_ID
 from trialwise.storage import read_table
 
 NOT_CONVERGED, POORLY_RECOVERED = " (not converged)", " †"
@@ -24,10 +25,12 @@ class Results:
     def __init__(self, name: str, study: Analysed, record: dict[str, Any], paths: dict[str, Path]) -> None:
         self.name, self.record, self.paths = name, record, paths
         self.study, self.task = study, study.task
-        self.simulated = self.study.data.format == "simulated"
         self.sample = study.hierarchical.samples[0] if study.fits else "all"
         self.level, self.percent = study.report.interval, f"{100 * study.report.interval:g}%"
         self.tables: dict[str, pd.DataFrame] = {}
+        # The files of `trialwise example` are read like real ones, so their ids have to tell.
+        invented = self["subjects"]["subject"].str.startswith(SIMULATED_ID).all()
+        self.simulated = bool(invented) or study.data.format == "simulated"
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.tables:

@@ -7,7 +7,7 @@ from trialwise.core.model import Model
 from trialwise.inference.agent import Agent
 from trialwise.simulation.designs import stack, unplayed
 from trialwise.simulation.population import draw
-from trialwise.simulation.settings import Simulated
+from trialwise.simulation.settings import SIMULATED_ID, Simulated
 
 
 def simulate_cohort(
@@ -21,7 +21,7 @@ def simulate_cohort(
     )
     truth = pd.DataFrame(theta, columns=model.parameters)
     truth.insert(0, "group", [name for name, group in settings.groups.items() for _ in range(group.subjects)])
-    truth.insert(0, "subject", [f"simulated-{number:04d}" for number in truth.index + 1])
+    truth.insert(0, "subject", [f"{SIMULATED_ID}{number:04d}" for number in truth.index + 1])
     trials = stack(
         {
             who: shared if settings.shared_sequence else unplayed(model.task, settings, rng)

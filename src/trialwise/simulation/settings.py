@@ -10,6 +10,8 @@ from trialwise.inference.settings import Sampler
 from trialwise.readers.settings import Files
 from trialwise.settings import Name, Probability, Settings
 
+SIMULATED_ID = "simulated-"
+"""How the id of every simulated person begins."""
 Subjects = Annotated[int, Field(ge=3, le=limits.SUBJECTS)]
 Trials = Annotated[int, Field(ge=10, le=limits.TRIALS_PER_SEQUENCE)]
 
