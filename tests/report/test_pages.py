@@ -132,7 +132,8 @@ def test_a_page_fits_a_phone_and_paper_and_has_no_raw_values(study, name, result
         assert page.evaluate("document.documentElement.scrollWidth") <= width, media
     assert page.evaluate("[...document.images].every(image => image.complete && image.naturalWidth)")
     assert not re.search(
-        r"\b(nan|NaN|None(?! of)|inf|undefined|null(?! hypothesis))\b|<NA>", page.inner_text("body")
+        r"\b(nan|NaN|None(?! of)|inf|undefined|null(?! hypothesis))\b|<NA>|\{\w+[.\[}]",
+        page.inner_text("body"),
     )
     assert [text for text in page.locator("th").all_text_contents() if "_" in text.replace(LONG, "")] == []
 

@@ -75,7 +75,7 @@ def legend(figure: Figure, *axes: Axes) -> None:
 def wrap(text: str, width: int = 28) -> str:
     """A user's label may be of any length, and must leave room for the data."""
     lines = textwrap.wrap(text.replace(" †", "†"), width, break_on_hyphens=False)
-    return "\n".join([lines[0], lines[1] + "…", lines[-1]] if len(lines) > 3 else lines)
+    return "\n".join([*lines[:2], lines[2] + "…", lines[-1]] if len(lines) > 4 else lines)
 
 
 def whole_ticks(axis: Axes) -> None:

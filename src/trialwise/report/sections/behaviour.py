@@ -82,7 +82,7 @@ def blocks_against_chance(results: Results) -> Blocks:
     table = results["block_chance"].dropna(subset="p")
     for group, own in table.groupby("group"):
         above = (own["p_holm"] < 0.05) & (own["t"] > 0)
-        others = f" The others are {apa.listed(map(str, own['block'][~above]))}." * bool(
+        others = f" It is not in block {apa.listed(map(str, own['block'][~above]), 'or')}." * bool(
             above.any() and not above.all()
         )
         yield Text(

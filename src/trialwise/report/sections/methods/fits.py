@@ -99,7 +99,7 @@ def separate(results: Results) -> Iterator[str]:
             "These and a guessing model were compared by random-effects Bayesian model selection (Stephan et"
             " al., 2009;"
             f" Rigoux et al., 2014) on the {CRITERIA[results.study.selection.criterion]}, summed over a"
-            " person's sessions, {POSTERIORS[results.study.selection.posterior]}."
+            f" person's sessions, {POSTERIORS[results.study.selection.posterior]}."
         )
     if "likelihood_ratios" in results:
         yield "Nested models were compared in each person by likelihood-ratio tests."
