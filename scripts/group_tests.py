@@ -13,7 +13,8 @@ estimates = estimate(agent, trials, subjects, given.assumptions, given.groups)
 values = estimates.values
 condition = trials.groupby(SEQUENCE)["condition"].first() if "condition" in trials else None
 labelled = (values if condition is None else values.join(condition)).reset_index().join(group, on="subject")
-tests = group_tests(values, group, condition, given.groups, agent.model.learner.signed, given.interval)
+signed = [*given.task.signed, *agent.model.learner.signed]
+tests = group_tests(values, group, condition, given.groups, signed, given.interval)
 tables = {
     "sequence_measures": labelled,
     "group_tests": marked(tests, estimates, given.least_recovery).assign(model=agent.model.name),

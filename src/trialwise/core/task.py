@@ -98,6 +98,8 @@ class Task(metaclass=Pluggable):
     derived_scores: ClassVar[str] = "accuracy"
     """Matches the `scores` that follow from the choices, which are no covariates."""
     measure_names: ClassVar[tuple[str, ...]] = ("switch_rate",)
+    signed: ClassVar[tuple[str, ...]] = ()
+    """The measures that are tested against zero."""
     curves: ClassVar[Mapping[str, Curve]] = {}
     terms: ClassVar[Mapping[str, Term]] = {}
     """For its measures and `score_tables`, by name."""
@@ -246,8 +248,12 @@ class Task(metaclass=Pluggable):
     # For the report.
 
     def steady(self, trials: pd.DataFrame) -> bool:
-        """False if what pays is known to change. A trend over trials then says nothing of learning."""
-        return "restart" not in trials
+        """False if the stimuli or what pays are known to change. A trend then says nothing of learning."""
+        progress = trials.groupby(SEQUENCE)["subject"].cumcount() / trials.groupby(SEQUENCE)[
+            "subject"
+        ].transform("size")
+        first_shown = progress.groupby([trials[name] for name in trials.filter([*SEQUENCE, "context"])]).min()
+        return "restart" not in trials and not first_shown.ge(1 / 3).mean() > 0.25
 
     def remarks(self, trials: pd.DataFrame) -> dict[str, pd.Series]:
         """A letter or digit for each trial, shown with a person's choices under this label."""

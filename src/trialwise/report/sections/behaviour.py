@@ -127,7 +127,8 @@ def blocks(results: Results) -> Blocks:
         yield from (learning_curves(results, unit) for unit in ("block", "trial"))
     if not results.task.steady(results.trials):
         yield Text(
-            "What pays changes during this task, so no linear trend is fitted. A trend would not measure"
+            "The stimuli or what pays change during this task, so no linear trend is fitted. A trend would"
+            " not measure"
             " learning."
         )
     caption = "Two-sided t-tests over people. Holm's correction is over the groups, and d is Cohen's."

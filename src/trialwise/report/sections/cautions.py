@@ -21,7 +21,7 @@ def on_fits(results: Results) -> Iterator[str]:
             f" {names}."
         )
     comparison = results["model_comparison"]
-    if comparison["undecided"].any():
+    if len(results.study.fits) > 1 and comparison["undecided"].any():
         yield "The comparison of the hierarchical fits is undecided, since a leading one did not converge."
     if (share := (comparison["high_pareto_k"] / comparison["n_trials"]).max()) > 0.01:
         yield f"The leave-one-out score is unreliable for up to {share:.1%} of a model's trials."

@@ -17,7 +17,7 @@ KINDS = {
     "conditions": "Between conditions, in the same people",
     "groups by condition": "Between groups, in each condition",
     "interaction": "Whether the groups change differently between conditions",
-    "measures": "Between parameters, in the same people",
+    "measures": "Against zero, and between parameters",
 }
 
 
@@ -87,7 +87,11 @@ def test_table(results: Results, rows: pd.DataFrame) -> Table:
         .map(lambda x: apa.number(x, 2), na_action="ignore"),
         "BF01": rows["bf01"].map(apa.bayes_factor),
     }
-    tests = "paired t-tests and signed-rank tests" if kind in PAIRED else "Welch's t-tests and rank-sum tests"
+    tests = (
+        "t-tests and signed-rank tests of the differences"
+        if kind in PAIRED
+        else "Welch's t-tests and rank-sum tests"
+    )
     sided = (
         "one-sided, for the prediction that the first is higher" if alternative == "greater" else "two-sided"
     )

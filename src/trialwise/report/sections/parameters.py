@@ -38,7 +38,7 @@ def population(results: Results, model: str, names: list[str]) -> Figure:
     for (label, draws), colour in coloured(samples_of(results, model)):
         for axis, name in zip(axes, names, strict=True):
             density(axis, draws[draws["parameter"] == name]["median"], color=colour, label=label, fill=True)
-            axis.set(xlabel=wrap(results.parameter_label(model, name), 22))
+            axis.set(xlabel=wrap(results.parameter_label(model, name), 24))
     legend(figure, axes[0])
     return Figure(
         f"population_{model}",
@@ -63,6 +63,7 @@ def joint(results: Results, model: str, names: list[str]) -> Figure:
         for axis, (x, y) in zip(axes, pairs, strict=True):
             dots(axis, wide[x], wide[y], color=colour, label=label, s=5, alpha=0.4, rasterized=True)
             axis.set(xlabel=" of ".join(x), ylabel=" of ".join(y))
+            axis.locator_params(nbins=3)
     legend(figure, axes[0])
     return Figure(
         f"joint_{model}",
@@ -103,7 +104,7 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
             rasterized=len(rank) > 1000,
         )
         dots(axis, own["mean"], rank, c=rank, cmap="viridis", s=min(8, 1000 / len(rank)))
-        axis.set(xlabel=wrap(results.parameter_label(model, name), 22))
+        axis.set(xlabel=wrap(results.parameter_label(model, name), 24))
     axes[0].set(ylabel=f"rank by {names[0]}")
     title = results.fit_label(model, sample, f"{model}, {SAMPLES[sample]}")
     figure.suptitle(title, size=8)

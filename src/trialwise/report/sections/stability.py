@@ -22,6 +22,13 @@ def spreads(results: Results, model: str) -> Table:
     rows = table.assign(statistic=kind.map(SPREADS) + " " + rest.str.removesuffix("]")).dropna(
         subset="statistic"
     )
+    pairs = [
+        frozenset([name, other])
+        for name, other in zip(table["parameter"], rest.str.removesuffix("]"), strict=True)
+    ]
+    rows = rows[
+        ~(pd.Series(pairs, table.index).duplicated() & kind.eq("correlation"))[rows.index]
+    ]  # each is listed twice
     shown = {
         "parameter": [results.parameter_mark(model, name) for name in rows["parameter"]],
         "statistic": rows["statistic"].str.strip(),

@@ -232,7 +232,8 @@ class Cards(Task):
         trials = pd.DataFrame(keys, columns=KEYS).assign(correct=keys[np.arange(count), rule])
         if not self.stated.switch_after:
             return trials
-        return trials.assign(rule=np.take(DIMENSIONS, rule), **self.stated.model_dump())
+        earned = self.stated.model_dump(include={"switch_after", "right_answers"})
+        return trials.assign(rule=np.take(DIMENSIONS, rule), **earned)
 
     def raw_files(
         self, trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator

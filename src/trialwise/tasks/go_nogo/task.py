@@ -47,6 +47,7 @@ class GoNoGo(Task):
     usual_columns = recognition.USUAL
     derived_scores = "accuracy.*|go_rate|pavlovian_bias"
     measure_names = (*SCORES, "go_rate", "pavlovian_bias")
+    signed = ("pavlovian_bias",)
     curves: ClassVar = {
         "accuracy by kind of stimulus": Curve(
             "", "accuracy", CELLS, "A Pavlovian bias favours the first and the last."

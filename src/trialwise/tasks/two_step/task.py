@@ -65,6 +65,7 @@ class TwoStep(Task):
     usual_columns = recognition.USUAL
     derived_scores = "accuracy|model_(free|based)_index"
     measure_names = ("switch_rate", *INDICES)
+    signed = tuple(INDICES)
     curves: ClassVar = {
         "staying": Curve(
             "the last trial",

@@ -11,7 +11,7 @@ from trialwise.report.results import HIERARCHICAL, SEPARATE, Results
 FAMILIES = {
     "groups by condition": "groups in each condition",
     "interaction": "interactions",
-    "measures": "parameters against each other or zero",
+    "measures": "measures against zero or each other",
 }
 LIBRARIES = ["Python", "NumPy", "SciPy", "pandas", "Numba", "statsmodels"]
 ENGINES = {"stan": "CmdStan", "nutpie": "nutpie"}
@@ -20,14 +20,17 @@ ENGINES = {"stan": "CmdStan", "nutpie": "nutpie"}
 def group_tests(results: Results) -> Iterator[str]:
     tests = results["group_tests"]
     paired = tests["kind"].isin(PAIRED)
-    yield f"We tested the scores and the parameters of {results.selected}, with the person as the unit."
-    yield (
-        "The parameters came from one population fit, in which sessions were treated as separate. Each"
-        " estimate was freed"
-        " of shrinkage and of trade-offs between parameters, within its group and condition."
-        if results.adjusted
-        else "The parameters were maximum-likelihood estimates."
-    )
+    modelled = any(results.is_estimate(measure.split()[0]) for measure in tests["measure"])
+    yield "The person was the unit of every test."
+    if modelled and results.adjusted:
+        yield (
+            f"The parameters of {results.selected} that we tested came from one population fit, in which"
+            " sessions were"
+            " treated as separate. Each estimate was freed of shrinkage and of trade-offs between parameters,"
+            " within any group and condition."
+        )
+    elif modelled:
+        yield f"The parameters of {results.selected} that we tested were maximum-likelihood estimates."
     if not paired.all():
         yield "Groups were compared by rank-sum tests and Welch's t-tests, with Hedges' g."
     if paired.any():

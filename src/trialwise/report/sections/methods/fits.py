@@ -23,7 +23,8 @@ def priors(results: Results) -> Iterator[str]:
     models = [*results["model_choice"]["model"], *study.fits]
     names = list(dict.fromkeys(name for model in models for name in results.base(model).parameters))
     sessions = bool(assumed.sessions_vary and results["sequence_measures"]["subject"].duplicated().any())
-    regressed = "group_tests" in results or len(study.fits) > len(study.plain_fits)
+    cohorts = results["sequence_measures"].filter(["group", "condition"]).nunique().gt(1).any()
+    regressed = bool(cohorts or len(study.fits) > len(study.plain_fits))
     stated: dict[str, list[str]] = {}
     for name, prior in zip(names, priors_of(names, assumed.priors), strict=True):
         parts = [
