@@ -21,7 +21,7 @@ def saved(block: Figure, simulated: bool, folder: Path | None) -> dict[str, Any]
     if layout := figure.get_layout_engine():
         layout.execute(figure)
     figure.set_layout_engine(None)
-    figure.savefig(drawing, format="svg", dpi=DPI, metadata={"Date": None})
+    figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None})
     if folder:
         (folder / f"{block.name}.svg").write_bytes(drawing.getvalue())
         figure.savefig(folder / f"{block.name}.pdf", dpi=DPI, metadata={"CreationDate": None})

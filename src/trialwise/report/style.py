@@ -35,6 +35,8 @@ sns.set_theme(
 )
 COLOURS = sns.color_palette("colorblind")
 GREY = "0.45"
+MANY = 300
+"""More marks than this are drawn as one picture, which opens faster."""
 UNLABELLED = re.compile(r"(_(child|container|line|collection)\d+|_nolegend_)?")
 NARROW, WIDE = 85 / 25.4, 174 / 25.4
 """One and two columns of a journal, in inches."""
@@ -88,7 +90,7 @@ def dots(axis: Axes, x: Any, y: Any, **style: Any) -> None:
         "s": np.clip(200 / np.sqrt(max(len(x), 1)), 2, 18),
         "alpha": 0.7 if len(x) < 500 else 0.35,
         "linewidths": 0,
-        "rasterized": len(x) > 1000,
+        "rasterized": len(x) > MANY,
     }
     axis.scatter(x, y, **usual | style)
 

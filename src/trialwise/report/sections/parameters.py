@@ -9,7 +9,7 @@ from trialwise.inference.link import natural
 from trialwise.report import apa
 from trialwise.report.blocks import Blocks, Figure, Table
 from trialwise.report.results import Results
-from trialwise.report.style import GREY, coloured, density, dots, legend, panels, wrap
+from trialwise.report.style import GREY, MANY, coloured, density, dots, legend, panels, wrap
 from trialwise.report.words import SAMPLES
 
 
@@ -101,7 +101,7 @@ def subjects(results: Results, model: str, sample: str, names: list[str]) -> Fig
             cmap="viridis",
             lw=min(1, 80 / len(rank)),
             alpha=0.6,
-            rasterized=len(rank) > 1000,
+            rasterized=len(rank) > MANY,
         )
         dots(axis, own["mean"], rank, c=rank, cmap="viridis", s=min(8, 1000 / len(rank)))
         axis.set(xlabel=wrap(results.parameter_label(model, name), 24))
