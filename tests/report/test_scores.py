@@ -34,7 +34,7 @@ def sorted_by(answers, rules, needed=10):
     """Each answer lists the dimensions that it matches: c, s or n."""
     used = np.array([[letter in answer for letter in "csn"] for answer in answers.split()])
     rule = np.array(["csn".index(letter) for letter in rules])
-    return score(used, used[np.arange(len(used)), rule], rule, needed, True)
+    return score(used, used[np.arange(len(used)), rule], rule, np.zeros(len(used), bool), needed, True)
 
 
 def test_an_ambiguous_answer_is_perseverative_only_between_two_clear_ones():
@@ -55,6 +55,21 @@ def test_set_is_lost_after_five_and_a_fixed_schedule_has_no_categories():
     assert (found["failures_to_maintain_set"], found["conceptual_level"], found["categories"]) == (1, 9, 0)
     assert np.isnan(found["trials_to_first_category"])
     assert np.isnan(sorted_by(answers, "c" * 13, needed=0)["categories"])
+
+
+def test_categories_are_the_rule_changes_even_if_a_miss_ends_no_run():
+    data = trialwise.simulate(
+        "wcst",
+        "single_rate",
+        subjects=8,
+        missed=0.1,
+        design={"switch_after": 10},
+        parameters={"alpha": 0.8, "beta": 6},
+    )
+    found = data.task.tabulate(data.trials)["clinical_scores"].set_index("subject")["categories"]
+    changes = data.trials["since_switch"].eq(0).groupby(data.trials["subject"]).sum()
+    assert (found - changes).isin([0, 1]).all()  # a change after the last answer cannot be seen
+    assert changes.min() > 1
 
 
 def test_a_rule_that_keeps_switching_has_no_trend_and_no_categories(wolpe):

@@ -60,6 +60,7 @@ class Term(NamedTuple):
 
     label: str
     meaning: str
+    plural: bool = False
 
 
 class Raw(NamedTuple):

@@ -39,12 +39,13 @@ def verdict(results: Results, row: pd.Series) -> str:
     if row["kind"] == "measures":
         claim = f"was {direction} than" if found else "did not differ significantly after correction from"
         return f"In {whom(what)}, {first} {claim} {'zero' if row['second'] == 'zero' else second}"
+    was = "were" if results.term(row["measure"]).plural and row["kind"] != "interaction" else "was"
     what = f"The change in {what}" if row["kind"] == "interaction" else apa.capital(what)
     if row["alternative"] == "greater":
-        claim = "was, as predicted, higher" if found else "was not significantly higher"
+        claim = f"{was}, as predicted, higher" if found else f"{was} not significantly higher"
         return f"{what} {claim} for {first} than for {second}, by one-sided tests"
     if found:
-        return f"{what} was {direction} for {first} than for {second}"
+        return f"{what} {was} {direction} for {first} than for {second}"
     return f"{what} did not differ significantly after correction between {first} and {second}"
 
 

@@ -58,7 +58,7 @@ def blocks(results: Results) -> Blocks:
     yield Heading("Scores")
     yield described(results, "sequence_measures", terms, "Behaviour")
     for name in filter(results.__contains__, results.task.score_tables):
-        label, meaning = results.term(name)
+        label, meaning, _ = results.term(name)
         yield Heading(apa.capital(label))
         yield Text(meaning)
         if "block" in results[name]:

@@ -40,21 +40,32 @@ def runs(right: np.ndarray) -> list[int]:
     return [len(list(run)) for is_right, run in groupby(right) if is_right]
 
 
+def earned(trials: pd.DataFrame, needed: int) -> pd.Series:
+    """Whether each rule change follows that many right answers in a row."""
+    streak = trials["reward"].fillna(0).astype(float).rolling(needed).min().shift()
+    return streak[trials["since_switch"].eq(0).fillna(False)].eq(1)
+
+
 def criterion(trials: pd.DataFrame) -> tuple[int, bool]:
     """The right answers that complete a category, and whether in a row. A fixed schedule has none."""
     if "switch_after" in trials:
         return int(trials["switch_after"].iloc[0]), trials["right_answers"].iloc[0] == "in a row"
     # Too few changes to tell from may still all be the standard ones.
-    streak = trials["reward"].fillna(0).astype(float).rolling(CATEGORY).min().shift()
-    return CATEGORY * bool(streak[trials["since_switch"].eq(0).fillna(False)].eq(1).all()), True
+    return CATEGORY * bool(earned(trials, CATEGORY).all()), True
 
 
-def categories(right: np.ndarray, needed: int, in_a_row: bool) -> tuple[np.ndarray, int]:
+def overlooked(trials: pd.DataFrame, needed: int) -> np.ndarray:
+    """The misses, if the rule changes show that a miss did not end a run of right answers."""
+    missed = trials["choice"].isna().to_numpy()
+    return missed & bool(needed and earned(trials[~missed], needed).mean() > earned(trials, needed).mean())
+
+
+def categories(right: np.ndarray, skipped: np.ndarray, needed: int, in_a_row: bool) -> tuple[np.ndarray, int]:
     """Whether each trial completes a category, and the failures to maintain set."""
     completes, count, failures = np.zeros(len(right), bool), 0, 0
-    for trial, is_right in enumerate(right):
-        failures += not is_right and count >= SET
-        count = count + 1 if is_right else 0 if in_a_row else count
+    for trial in np.flatnonzero(~skipped):
+        failures += not right[trial] and count >= SET
+        count = count + 1 if right[trial] else 0 if in_a_row else count
         if count == needed:
             completes[trial], count = True, 0
     return completes, failures
@@ -90,11 +101,11 @@ def perseverative(used: np.ndarray, right: np.ndarray, principle: np.ndarray) ->
 
 
 def score(
-    used: np.ndarray, right: np.ndarray, rule: np.ndarray, needed: int, in_a_row: bool
+    used: np.ndarray, right: np.ndarray, rule: np.ndarray, skipped: np.ndarray, needed: int, in_a_row: bool
 ) -> dict[str, float]:
     """Of one sequence. `used` is trials x dimensions, and `rule` is the one in force."""
     ends, failures = (
-        categories(right, needed, in_a_row) if needed else (np.append(np.diff(rule) != 0, False), 0)
+        categories(right, skipped, needed, in_a_row) if needed else (np.append(np.diff(rule) != 0, False), 0)
     )
     found = perseverative(used, right, perseverated_to(used, right, np.where(ends, rule, NONE)))
     errors = pd.Series(~right).groupby(stretch := np.cumsum(ends) - ends).cumsum().to_numpy()
@@ -117,8 +128,9 @@ def clinical_scores(trials: pd.DataFrame) -> pd.DataFrame:
     """A row per sequence. A missed response is an error."""
     used, right = matches(trials, "choice"), trials["reward"].eq(1).fillna(False).to_numpy(bool)
     rule, stated = pd.Index(DIMENSIONS).get_indexer(trials["rule"]), criterion(trials)
+    skipped = overlooked(trials, stated[0])
     rows = {
-        sequence: score(used[own], right[own], rule[own], *stated)
+        sequence: score(used[own], right[own], rule[own], skipped[own], *stated)
         for sequence, own in trials.groupby(SEQUENCE).indices.items()
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(SEQUENCE)

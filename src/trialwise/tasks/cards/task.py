@@ -80,7 +80,7 @@ class Cards(Task):
             " They are raw counts, without norms.",
         ),
         **{f"clinical_scores.{name}": term for name, term in clinical.TERMS.items()},
-        **{name: clinical.TERMS[score] for name, score in COMPARED.items()},
+        **{name: clinical.TERMS[score]._replace(plural=True) for name, score in COMPARED.items()},
         "perseverative_errors": Term(
             "old-rule error rate",
             "the share of trials with an error that the previous rule would have rewarded",

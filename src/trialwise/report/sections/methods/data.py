@@ -45,7 +45,7 @@ def scoring(results: Results) -> Iterator[str]:
     )
     if terms := [
         f"{label} ({meaning})" if meaning else label
-        for label, meaning in map(results.term, results.behaviour[1:])
+        for label, meaning, _ in map(results.term, results.behaviour[1:])
     ]:
         yield f"For each session we also scored {apa.listed(terms)}."
     yield from (results.term(name).meaning for name in results.task.score_tables if name in results)
