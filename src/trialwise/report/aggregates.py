@@ -90,7 +90,7 @@ def of_sample(results: Results, name: str) -> pd.DataFrame:
 
 def comparison(results: Results) -> pd.DataFrame:
     return results.marked(of_sample(results, "model_comparison"))[
-        ["model", "new_person_diff", "new_person_se", "elpd_loo", "elpd_diff", "diff_se"]
+        ["model", "new_person", "new_person_diff", "new_person_se", "elpd_loo", "elpd_diff", "diff_se"]
     ]
 
 

@@ -16,12 +16,12 @@ NUMERIC = re.compile(r"([-\N{MINUS SIGN}+<>\d.,%()\[\]| ]|n = )*")
 
 
 def cells(name: str, values: pd.Series) -> list[str]:
-    """A column of whole numbers has no decimals."""
+    """A column of whole or rounded numbers gets no further decimals."""
     known = values.dropna()
     if pd.api.types.is_bool_dtype(known.infer_objects()):
         text = known.map({True: "yes", False: "no"})
     elif pd.api.types.is_numeric_dtype(known.infer_objects()):
-        decimals = 0 if (known % 1 == 0).all() else None
+        decimals = next((count for count in (0, 2) if known.eq(known.astype(float).round(count)).all()), None)
         text = known.map(apa.probability if name in PROBABILITIES else lambda x: apa.number(x, decimals))
     else:
         text = known.map(str)

@@ -36,7 +36,7 @@ def people(shown: Aggregates) -> Blocks:
     yield Text(
         f"{shown.people} people are analysed, and {excluded} were excluded. This page holds only aggregates"
         f" of {FEWEST} or more people. Smaller groups are pooled, and tests and effects that involve a"
-        " smaller group or category are left out. The full report has those, and the reasons for caution."
+        " smaller group or category are left out. The full report has more, and the reasons for caution."
     )
     yield from tables(shown, "sizes")
 
@@ -63,7 +63,12 @@ def models(shown: Aggregates) -> Blocks:
         figure, (axis,) = panels(1, height=0.5 + 0.2 * len(table))
         axis.barh(table["model"], table["protected_exceedance"])
         axis.set(xlabel="protected exceedance probability", xlim=(0, 1), ylim=(len(table) - 0.5, -0.5))
-        yield Figure("selection", figure, "The probability that each family of models is the most frequent.")
+        yield Figure(
+            "selection",
+            figure,
+            "Among fits to each person apart: the probability that each family of models is the most"
+            " frequent.",
+        )
     yield from tables(shown, "comparison")
 
 
