@@ -7,7 +7,7 @@ studies:
     data: {format: simulated, trials: 50}
     hierarchical: {models: [single_rate, attention, category]}
     calibration: &calibration
-      {replicates: 100, chunk: 50, subjects: 4, sampler: {chains: 2, warmup: 150, draws: 300, target_accept: 0.9}}
+      {replicates: 100, chunk: 50, subjects: 30, sampler: {chains: 2, warmup: 150, draws: 300, target_accept: 0.9}}
   weather:
     task: wpt
     data: {format: simulated, trials: 50}
