@@ -31,7 +31,7 @@ studies:
       estimate: posterior # as the thesis did
       rank:
         [wcst_rt, wcst_rt_all, nback_accuracy, nback_rt, nback_rt_all, corsi_span, fitts_deviation,
-         fitts_deviation_all, navon_accuracy, navon_global_minus_local, navon_rt, navon_rt_all, survey_rt, age,
-         income, computer_hours, gender, handedness, education, age_group]
+         fitts_deviation_all, navon_accuracy, navon_accuracy_all, navon_level_none, navon_global_minus_local,
+         navon_rt, navon_rt_all, survey_rt, age, income, computer_hours, gender, handedness, education, age_group]
       gam: [nback_accuracy, corsi_span, fitts_deviation, navon_accuracy, wcst_rt, age]
     recovery: {replicates: 1}

@@ -10,7 +10,7 @@ ties: >-
   another on both the covariate and accuracy are counted once, as the last column shows, and the Navon difference
   comes closer. Here every subject counts, and categories are tested by one-way ANOVA.
 ranks: >-
-  The thesis counts ranks from 0 among 16 covariates. Here they count from 1 among 20, and follow from
+  The thesis counts ranks from 0 among 16 covariates. Here they count from 1 among 22, and follow from
   different F values.
 waic: >-
   The printed values are on the elpd scale, where higher is better, so the lowest is the weakest fit rather than
@@ -22,3 +22,7 @@ posterior: >-
   interval of the population median, from choices decoded from the cards.
 sample: >-
   These describe a random sample of 100, which is not the same draw here, and a fit to differently coded choices.
+agreement: >-
+  The thesis compares simulated choices with people's own, without saying whether they were drawn or the likeliest,
+  so both readings are given, as means over people. It fitted differently coded choices, and its random sample is
+  another draw.

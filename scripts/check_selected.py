@@ -16,5 +16,8 @@ tables = {
 }
 job.write(tables, model=agent.model.name)
 job.write(
-    checks(agent, trace, theta[None, None], job.rng), sample="all", model=agent.model.name, converged=True
+    checks(agent, trace, theta[None, None], job.rng, job.settings.interval),
+    sample="all",
+    model=agent.model.name,
+    converged=True,
 )

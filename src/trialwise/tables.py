@@ -56,6 +56,7 @@ REPRODUCED = [
     "navon",
     "covariate_ranking",
     "model_comparison",
+    "agreement",
     "population",
     "parameter_correlations",
 ]

@@ -73,7 +73,11 @@ rule check_selected:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.02),
     params:
-        settings=settings("check_selected", models=lambda study, _: separately_ranged(study)),
+        settings=settings(
+            "check_selected",
+            lambda study, _: {"interval": study.report.interval},
+            lambda study, _: separately_ranged(study),
+        ),
     run:
         run_script(locals())
 

@@ -1,11 +1,14 @@
 """Does a fitted model behave as its subjects did?"""
 
+from copy import copy
+
 import numpy as np
 import pandas as pd
 
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.task import Task
 from trialwise.inference.agent import Agent
+from trialwise.settings import INTERVAL
 
 PLAYS, BLOCK = 100, 10
 
@@ -38,24 +41,29 @@ def signatures(task: Task, trials: pd.DataFrame, position: np.ndarray) -> pd.Ser
     return pd.concat({name: pd.Series(value) for name, value in found.items()}, names=["statistic", "x"])
 
 
-def free_play(agent: Agent, theta: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+def free_play(
+    agent: Agent, theta: np.ndarray, rng: np.random.Generator, level: float = INTERVAL
+) -> pd.DataFrame:
     """The subjects' signatures beside those of agents who play the task alone, from posterior draws."""
-    task = agent.model.task
+    task, agent = agent.model.task, copy(agent)
+    agent.trials = agent.trials.astype(dict.fromkeys(SEQUENCE, "category"))  # quicker to group by
     draws, position = rng.choice(theta.reshape(-1, *theta.shape[2:]), PLAYS), agent.positions[1]
     played = pd.concat([signatures(task, agent.play(draw, rng), position) for draw in draws], axis=1)
     summary = {
         "mean": played.mean(axis=1),
         "q05": played.quantile(0.05, axis=1),
         "q95": played.quantile(0.95, axis=1),
+        "low": played.quantile((1 - level) / 2, axis=1),
+        "high": played.quantile((1 + level) / 2, axis=1),
     }
     return pd.DataFrame({"observed": signatures(task, agent.trials, position), **summary}).reset_index()
 
 
 def checks(
-    agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator
+    agent: Agent, trace: pd.DataFrame, theta: np.ndarray, rng: np.random.Generator, level: float
 ) -> dict[str, pd.DataFrame]:
     return {
         "example_trace": typical_trace(trace),
         "agreement": agreement(trace),
-        "free_play": free_play(agent, theta, rng),
+        "free_play": free_play(agent, theta, rng, level),
     }

@@ -18,6 +18,20 @@ def mrmr(relevance: pd.Series, correlation: pd.DataFrame) -> pd.Series:
     return pd.Series(range(1, len(picked) + 1), picked, "Int64")
 
 
+def as_numbers(table: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
+    """For the orders, a category stands as its level's mean of `target`."""
+    return table.apply(lambda x: target.groupby(x).transform("mean") if is_category(x) else x)
+
+
+def rank_by_f(tests: pd.DataFrame, table: pd.DataFrame, estimates: pd.DataFrame) -> pd.Series:
+    """The mRMR order of the covariates for each estimate, from the F of its rows in `tests`."""
+    ranks, table = pd.Series(pd.NA, tests.index, "Int64"), table.reindex(estimates.index)
+    for name, own in tests[tests["kind"] == "covariate"].dropna(subset="f").groupby("estimate"):
+        coded = as_numbers(table[own["covariate"]], estimates[name])
+        ranks[own.index] = own["covariate"].map(mrmr(own.set_index("covariate")["f"], coded.corr()))
+    return ranks
+
+
 def rank_covariates(table: pd.DataFrame, accuracy: pd.Series, rng: np.random.Generator) -> pd.DataFrame:
     table, accuracy = table.align(accuracy.dropna(), join="inner", axis=0)
     tests = {name: associate(values, accuracy, rng) for name, values in table.items()}
@@ -26,10 +40,7 @@ def rank_covariates(table: pd.DataFrame, accuracy: pd.Series, rng: np.random.Gen
     )
     usable = result["f"].dropna()
     if len(usable):
-        # For the two orders, a category stands as its level's mean accuracy.
-        coded = table[usable.index].apply(
-            lambda x: accuracy.groupby(x).transform("mean") if is_category(x) else x
-        )
+        coded = as_numbers(table[usable.index], accuracy)
         forest = RandomForestRegressor(
             200, max_depth=5, min_samples_leaf=3, random_state=int(rng.integers(2**31))
         )

@@ -5,6 +5,7 @@ import pandas as pd
 
 from trialwise.analysis.association import covariates, false_discovery, parameter_correlations
 from trialwise.analysis.gam import choose_terms, fit_gam
+from trialwise.analysis.ranking import rank_by_f
 from trialwise.analysis.settings import Covariates
 from trialwise.core.task import Task
 
@@ -43,7 +44,9 @@ def relate(
         )
         related = parameter_correlations(wide, table, posterior, rng).assign(**labels)
         marks = [poor[name.split()[0]] for name in related["estimate"]]
-        found["parameter_correlations"].append(related.assign(poorly_recovered=marks))
+        found["parameter_correlations"].append(
+            related.assign(rank_fcq=rank_by_f(related, table, wide), poorly_recovered=marks)
+        )
         if labels["sample"] != sample:
             continue
         terms = choose_terms(candidates.reindex(own["subject"].unique()), named=settings.gam is not None)

@@ -12,7 +12,7 @@ from trialwise.paths import ROOT
 def look_up(table: pd.DataFrame, where: str, column: str) -> float:
     for key, value in (condition.split("=") for condition in where.split(";")):
         table = table[table[key] == value]
-    return table[column].iloc[0] if len(table) else np.nan
+    return table[column].mean()  # of one row, or of one for each person
 
 
 def agrees(printed: str, ours: float) -> bool:

@@ -1,8 +1,10 @@
 """Covariates against accuracy, and against parameters."""
 
+from scipy.special import ndtri
+
 from trialwise.report.blocks import Blocks, Figure, Table, Text
 from trialwise.report.results import Results
-from trialwise.report.style import band, coloured, density, dots, heatmap, legend, panels
+from trialwise.report.style import band, coloured, density, dots, heatmap, legend, panels, wrap
 from trialwise.theses.navon import LEVELS
 
 
@@ -25,32 +27,44 @@ def navon(results: Results) -> Blocks:
     right.set(xlabel="Navon accuracy")
     legend(figure, left)
     yield Figure(
-        "navon", figure, "Navon accuracy by the target's level. A marker's area is the response time.", True
+        "navon",
+        figure,
+        "Navon accuracy by the target's level. A marker's area is the response time. The level none has no"
+        " target.",
+        "subjects",
+        individual=True,
     )
     yield Table(results["navon"].drop(columns="verdict"), "The Navon levels against each other.", "navon")
     yield Text(results["navon"]["verdict"].iloc[0])
 
 
+def estimates(results: Results) -> str:
+    posterior = results.study.relations.estimate == "posterior"
+    return "people's posterior means and standard deviations" if posterior else "people's adjusted estimates"
+
+
 def correlations(results: Results, model: str) -> Blocks:
     table = results.rows("parameter_correlations", sample=results.sample, model=model)
-    table = results.marked(table, "estimate").dropna(subset="r")
-    if table.empty:
+    if (table := table.dropna(subset="r")).empty:
         return
+    table = results.marked(table, "estimate")
     wide = table.pivot_table("r", "covariate", "estimate", sort=False)
-    figure, (axis,) = panels(1, height=1.5 + 0.2 * len(wide))
-    heatmap(axis, wide, cmap="vlag", vmin=-1, cbar_kws={"label": "Pearson r"})
+    figure, (axis,) = panels(1, height=1.2 + 0.16 * len(wide), wide=True)
+    heatmap(axis, wide, "Pearson r", signed=True)
     axis.set(xlabel="", ylabel="", title=table["model"].iloc[0])
     yield Figure(
         f"correlations_{model}",
         figure,
-        "Subjects' estimates against the covariates.",
+        f"Correlations of {estimates(results)} with the covariates.",
+        "parameter_correlations",
     )
     strongest = table[table["kind"] == "covariate"].sort_values("p")[
-        ["estimate", "covariate", "n", "r", "f", "p", "q", "mutual_information"]
+        ["estimate", "covariate", "n", "r", "f", "p", "q", "mutual_information", "rank_fcq"]
     ]
     yield Table(
         strongest,
-        f"{table['model'].iloc[0]}: the strongest relations to covariates.",
+        f"{table['model'].iloc[0]}: the strongest relations to covariates. The mRMR rank orders the"
+        " covariates of one estimate by what each adds to those before it.",
         "parameter_correlations",
         limit=10,
     )
@@ -66,11 +80,11 @@ def gams(results: Results, model: str) -> Blocks:
     )
     figure, axes = panels(len(cells), columns=terms, height=1.2, sharex="col", sharey="row")
     for i, (axis, ((parameter, covariate), own)) in enumerate(zip(axes, cells, strict=True)):
-        band(axis, own["x"], own["effect"], own["q05"], own["q95"])
+        margin = (own["q95"] - own["effect"]) * ndtri((1 + results.level) / 2) / ndtri(0.95)
+        band(axis, own["x"], own["effect"], own["effect"] - margin, own["effect"] + margin)
         axis.set(
-            xlabel=covariate * (i >= len(cells) - terms),
-            ylabel=results.parameter_label(model, parameter).replace("response_", "response\n")
-            * (i % terms == 0),
+            xlabel=wrap(covariate, 16) * (i >= len(cells) - terms),
+            ylabel=wrap(results.parameter_mark(model, parameter), 14) * (i % terms == 0),
         )
         axis.locator_params(nbins=3)
     label = results.fit_label(model, results.sample)
@@ -78,7 +92,9 @@ def gams(results: Results, model: str) -> Blocks:
     yield Figure(
         f"gam_{model}",
         figure,
-        f"{label}: partial effects of the covariates on subjects' estimates, with 90% bands.",
+        f"{label}: partial effects of the covariates on each parameter in a generalised additive model (GAM),"
+        f" with {results.percent} bands.",
+        "gam_effects",
     )
     tests = results.marked(results.rows("gam", model=model)).sort_values("p", kind="stable")
     caption = (
@@ -102,6 +118,6 @@ def blocks(results: Results) -> Blocks:
         " orders.",
         "covariate_ranking",
     )
-    for model in results.featured if "parameter_correlations" in results else []:
+    for model in filter(results.study.plain_fits.__contains__, results.featured):
         yield from correlations(results, model)
         yield from gams(results, model)
