@@ -53,6 +53,11 @@ def check(command, folder):
 @pages_with("sh")
 def test_shell_commands(page, folder):
     check(["bash", "-ec", "\n".join(blocks(page, "sh"))], folder)
+    if page.name == "tutorial.md":
+        tests = pd.read_csv(folder / "results/study/tables/group_tests.csv").set_index("measure")
+        assert tests.loc["beta", "t_p_holm"] < 0.001 < 0.05 < tests.loc["alpha", "t_p"]
+        assert "These data are simulated" in (folder / "results/study/report.html").read_text()
+        assert all((folder / path).exists() for path in re.findall(r"`(results/\S+)`", page.read_text()))
 
 
 @pages_with("python")

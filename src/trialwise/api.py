@@ -34,12 +34,14 @@ from trialwise.simulation.settings import Simulated
 
 @dataclass(frozen=True, repr=False)
 class Posterior:
-    """A hierarchical fit."""
+    """A hierarchical fit. Look at `converged` first.
+
+    `population` and `subjects` are tables of estimates, and `tree` holds the draws in the form that ArviZ takes.
+    """
 
     name: str
     agent: Agent
     tree: xr.DataTree
-    """For ArviZ."""
 
     @property
     def converged(self) -> bool:
@@ -97,7 +99,11 @@ def load(
     plugins: Sequence = (),
     **data: Any,
 ) -> Dataset:
-    """Read raw files into `trials`, `subjects` and `findings`."""
+    """Reads a study's raw files. `path` is a file, a folder, a zip or a pattern.
+
+    Further arguments are the keys of the config's `data`, such as `columns`. The result has the tables `trials`
+    and `subjects`, and `findings`, which lists anything irregular.
+    """
     files = {"format": format, "path": str(path), **data}
     study = checked(task, data=files, exclusions=exclusions, design=design, plugins=plugins)
     return dataset.load(study.task, Files.model_validate(study.data), study.exclusions)
@@ -114,7 +120,11 @@ def simulate(
     plugins: Sequence = (),
     **data: Any,
 ) -> Dataset:
-    """A simulated cohort. Its `subjects` table has each parameter as `true_<name>`."""
+    """Lets simulated people play a task, and gives the same as `load`.
+
+    `parameters` gives each parameter a value, or a distribution such as `{"normal": [5, 1]}`. Further arguments
+    are the keys of a simulated `data`, such as `trials`. The `subjects` table has the truth as `true_<name>`.
+    """
     groups = {"simulated": {"subjects": subjects, "parameters": parameters}}
     stated, rng = (
         {"format": "simulated", "model": name_of_one(model), "groups": groups} | data,
@@ -161,7 +171,10 @@ def values_for(model: Model, sequences: pd.DataFrame, parameters: Mapping | pd.D
 def log_likelihood(
     data: Dataset, model: Named, parameters: Mapping | pd.DataFrame, **sections: Any
 ) -> pd.DataFrame:
-    """Of each included sequence, at values that need not be within their ranges."""
+    """Gives the log-likelihood of each person's choices in each session, at the values that you state.
+
+    `parameters` is a dict for everyone, or a table with a `subject` column. The values may be out of range.
+    """
     study, name = checked(data.task, [model], **sections), name_of_one(model)
     if name not in study.models:
         raise InputError(
@@ -185,7 +198,11 @@ def fit(
     sessions_vary: bool = True,
     **sections: Any,
 ) -> Posterior | pd.DataFrame:
-    """A `Posterior` of one model, or by maximum likelihood the `ml_fits` table of any models and families."""
+    """Fits one model to everyone together, and gives a `Posterior`.
+
+    With `method="maximum_likelihood"`, it fits each person alone to one model or a list of them, and gives the
+    `ml_fits` table. Further arguments are the study's `families`, `ranges` and `plugins`.
+    """
     trials, rng = trials_of(data.trials, data.subjects), generator(seed)
     if method == "maximum_likelihood":
         models = model if isinstance(model, list) else [model]
@@ -221,7 +238,10 @@ def stan_program(agent: Agent, executable: Path) -> Path:
 def compare(
     fits: list[Posterior] | pd.DataFrame, criterion: str = "log_evidence", seed: int = 1
 ) -> pd.DataFrame:
-    """Posteriors by the score for a new person, or maximum-likelihood fits by random-effects selection."""
+    """Ranks a list of posteriors by how well each predicts a new person.
+
+    Given an `ml_fits` table instead, it estimates what share of people follow each model, from `criterion`.
+    """
     if isinstance(fits, pd.DataFrame):
         distinct = fits[fits["same_as"].isna()]
         evidence = distinct.groupby(["subject", "model"], sort=False)[criterion].sum().unstack()

@@ -6,7 +6,7 @@ rule compile_stan:
     input:
         **PREPARED,
     output:
-        executable="results/{study}/" + STAN_PROGRAM,
+        executable=f"results/{{study}}/{STAN_PROGRAM}",
     log:
         "logs/{study}/compile_stan.log",
     priority: 10

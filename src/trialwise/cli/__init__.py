@@ -62,7 +62,7 @@ def init(
 
     if config.exists():
         raise InputError(f"{config} exists. Remove it, or name another with --config.")
-    config.write_text(text := propose(data, engine(), task, plugin or []), encoding="utf-8")
+    config.write_text(text := propose(data, "nutpie", task, plugin or []), encoding="utf-8")
     typer.echo(f"{text}\nWrote this to {config}. Read it, then run `trialwise check` and `trialwise run`.")
 
 

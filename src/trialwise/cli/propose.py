@@ -18,7 +18,7 @@ from trialwise.readers.settings import UNDECIDED
 TEMPLATE = """\
 # Proposed by `trialwise init`. Check the task and the columns, then run `trialwise check`.
 seed: 1
-engine: {engine}  # stan needs CmdStan; nutpie needs no compiler
+engine: {engine}  # or stan, which samples the same posterior more slowly and needs CmdStan
 {plugins}
 studies:
   study:  # results go to results/study/
