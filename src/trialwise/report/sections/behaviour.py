@@ -82,7 +82,7 @@ def blocks_against_chance(results: Results) -> Blocks:
     table = results["block_chance"].dropna(subset="p")
     for group, own in table.groupby("group"):
         above = (own["p_holm"] < 0.05) & (own["t"] > 0)
-        others = f" The others are {apa.listed(map(str, own['block'][~above]))}." * bool(
+        others = f" It is not in block {apa.listed(map(str, own['block'][~above]), 'or')}." * bool(
             above.any() and not above.all()
         )
         yield Text(
@@ -127,7 +127,8 @@ def blocks(results: Results) -> Blocks:
         yield from (learning_curves(results, unit) for unit in ("block", "trial"))
     if not results.task.steady(results.trials):
         yield Text(
-            "What pays changes during this task, so no linear trend is fitted. A trend would not measure"
+            "The stimuli or what pays change during this task, so no linear trend is fitted. A trend would"
+            " not measure"
             " learning."
         )
     caption = "Two-sided t-tests over people. Holm's correction is over the groups, and d is Cohen's."

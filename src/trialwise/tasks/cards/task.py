@@ -80,7 +80,7 @@ class Cards(Task):
             " They are raw counts, without norms.",
         ),
         **{f"clinical_scores.{name}": term for name, term in clinical.TERMS.items()},
-        **{name: clinical.TERMS[score] for name, score in COMPARED.items()},
+        **{name: clinical.TERMS[score]._replace(plural=True) for name, score in COMPARED.items()},
         "perseverative_errors": Term(
             "old-rule error rate",
             "the share of trials with an error that the previous rule would have rewarded",
@@ -232,7 +232,8 @@ class Cards(Task):
         trials = pd.DataFrame(keys, columns=KEYS).assign(correct=keys[np.arange(count), rule])
         if not self.stated.switch_after:
             return trials
-        return trials.assign(rule=np.take(DIMENSIONS, rule), **self.stated.model_dump())
+        earned = self.stated.model_dump(include={"switch_after", "right_answers"})
+        return trials.assign(rule=np.take(DIMENSIONS, rule), **earned)
 
     def raw_files(
         self, trials: pd.DataFrame, truth: pd.DataFrame, rng: np.random.Generator
