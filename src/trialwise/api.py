@@ -36,7 +36,8 @@ from trialwise.simulation.settings import Simulated
 class Posterior:
     """A hierarchical fit. Look at `converged` first.
 
-    `population` and `subjects` are tables of estimates, and `tree` holds the draws in the form that ArviZ takes.
+    `population` and `subjects` are tables of estimates, and `tree` holds the draws in the form that ArviZ
+    takes.
     """
 
     name: str
@@ -101,8 +102,8 @@ def load(
 ) -> Dataset:
     """Reads a study's raw files. `path` is a file, a folder, a zip or a pattern.
 
-    Further arguments are the keys of the config's `data`, such as `columns`. The result has the tables `trials`
-    and `subjects`, and `findings`, which lists anything irregular.
+    Further arguments are the keys of the config's `data`, such as `columns`. The result has the tables
+    `trials` and `subjects`, and `findings`, which lists anything irregular.
     """
     files = {"format": format, "path": str(path), **data}
     study = checked(task, data=files, exclusions=exclusions, design=design, plugins=plugins)
@@ -122,8 +123,9 @@ def simulate(
 ) -> Dataset:
     """Lets simulated people play a task, and gives the same as `load`.
 
-    `parameters` gives each parameter a value, or a distribution such as `{"normal": [5, 1]}`. Further arguments
-    are the keys of a simulated `data`, such as `trials`. The `subjects` table has the truth as `true_<name>`.
+    `parameters` gives each parameter a value, or a distribution such as `{"normal": [5, 1]}`. Further
+    arguments are the keys of a simulated `data`, such as `trials`. The `subjects` table has the truth as
+    `true_<name>`.
     """
     groups = {"simulated": {"subjects": subjects, "parameters": parameters}}
     stated, rng = (
@@ -200,8 +202,8 @@ def fit(
 ) -> Posterior | pd.DataFrame:
     """Fits one model to everyone together, and gives a `Posterior`.
 
-    With `method="maximum_likelihood"`, it fits each person alone to one model or a list of them, and gives the
-    `ml_fits` table. Further arguments are the study's `families`, `ranges` and `plugins`.
+    With `method="maximum_likelihood"`, it fits each person alone to one model or a list of them, and gives
+    the `ml_fits` table. Further arguments are the study's `families`, `ranges` and `plugins`.
     """
     trials, rng = trials_of(data.trials, data.subjects), generator(seed)
     if method == "maximum_likelihood":
