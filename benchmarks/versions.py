@@ -1,6 +1,6 @@
 """This checkout against another, on the same simulated files: gradients, maximum likelihood and sampling.
 
-python benchmarks/versions.py OTHER_CHECKOUT [--engines nutpie stan]
+python benchmarks/versions.py OTHER_CHECKOUT [--engines nutpie stan] [--models attention ...]
 """
 
 import argparse
@@ -56,8 +56,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("other", type=Path)
     parser.add_argument("--engines", nargs="+", default=["nutpie", "stan"])
+    parser.add_argument("--models", nargs="+", default=[model for _, model in MODELS])
     given, ratios = parser.parse_args(), {}
-    for task, model in MODELS:
+    for task, model in (pair for pair in MODELS if pair[1] in given.models):
         trials = trialwise.simulate(task, model, PEOPLE, seed=secrets.randbelow(10**6), missed=0).trials
         if task == "wpt":
             trials["pattern"] = trials["pattern"].map(lambda number: f"{number:04b}"[::-1])

@@ -16,7 +16,7 @@ def test_the_example_plugins_reach_a_report_and_an_edit_refits_only_its_own_mode
         example = yaml.safe_load((ROOT / f"examples/{name}.yaml").read_text())
         study, table = example["studies"][name], pd.read_csv(shared / "data" / folder / "trials.csv.gz")
         table[table.iloc[:, 0] <= 6].to_csv(project.folder / study["data"]["path"], index=False)
-        study["hierarchical"]["sampler"] = {"chains": 2, "warmup": 100, "draws": 100}
+        study["hierarchical"]["sampler"] = {"chains": 2, "warmup": 100, "draws": 100, "attempts": 2}
         config["plugins"] += example["plugins"]
         config["studies"][name] = study | {"recovery": {"replicates": 0}}
     project.configure(config)

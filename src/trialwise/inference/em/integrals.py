@@ -16,6 +16,8 @@ BITS = 16
 NORMAL = ndtri((np.arange(2**BITS) + 0.5) / 2**BITS)
 NEAR, WIDE, WIDE_SHARE = 1.15, 1.25, 0.25
 """Most points follow the last posterior. The others follow the prior, so that no mode is out of reach."""
+SHARPEST = 1e10
+"""A posterior's precision over its prior's. Beyond it, rounding could make a variance negative."""
 BATCH = 2**16
 """Points that are held at once."""
 
@@ -115,7 +117,8 @@ def draw(
 ) -> Cloud:
     size, wide = normal.shape[1], int(WIDE_SHARE * normal.shape[2])
     prior_root = np.linalg.cholesky(prior_covariance)
-    covariance = np.linalg.inv(np.eye(size) + prior_root.mT @ precision @ prior_root)
+    sharpness, axes = np.linalg.eigh(prior_root.mT @ precision @ prior_root)
+    covariance = (axes / (1 + sharpness.clip(0, SHARPEST))[:, None]) @ axes.mT
     mean = np.matvec(covariance, np.vecmat(pull - np.matvec(precision, prior_mean), prior_root))
     root, y = np.linalg.cholesky(covariance), NEAR * normal
     y[..., :wide] = np.linalg.inv(root) @ (WIDE * normal[..., :wide] - mean[..., None])

@@ -14,6 +14,8 @@ from trialwise.inference.structure import Structure
 LEAPS, ROUNDS, SETTLED = 12, 60, 0.005
 """The search ends when a round promises less log density than this."""
 REACH = 0.5
+LEAST_ROOT = 0.01
+"""Of a sigma. Much nearer to zero, the integrals lose their precision."""
 
 
 def positive(curvature: np.ndarray, least: float) -> np.ndarray:
@@ -97,6 +99,8 @@ class Search:
             if self.settled:
                 return
             step /= max(1, np.max(np.abs(step) / self.reach()))
+            roots = self.coordinates.roots
+            step[roots] = np.maximum(step[roots], LEAST_ROOT - self.point[roots])
             self.point = self.point + step
         self.curves = self.integrated(self.point).curves
 

@@ -111,9 +111,9 @@ def on_tests(results: Results) -> Iterator[str]:
             )
             if len(bounds := tests["equivalence_bound"][~found].dropna()):
                 low, high = (apa.number(bound, 2) for bound in (bounds.min(), bounds.max()))
+                span = low if low == high else f"{low} to {high}, depending on the measure"
                 text += (
-                    f" Those that did not can rule out only effects beyond |{size_symbol(kind)}| = {low} to"
-                    f" {high}, depending on the measure."
+                    f" Those that did not can rule out only effects beyond |{size_symbol(kind)}| = {span}."
                 )
             yield text
 
