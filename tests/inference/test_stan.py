@@ -11,6 +11,7 @@ from random_learners import random_learner
 
 import trialwise
 from trialwise.analysis.summaries import population
+from trialwise.compiler import stan
 from trialwise.core.learner import Family
 from trialwise.core.registry import Registry
 from trialwise.inference.agent import Agent
@@ -34,6 +35,7 @@ def largest_models(task):
 CASES = [(task, model) for task in Registry().tasks for model in largest_models(task)]
 CASES.append(("wcst", models_of("wcst")["single_rate"]))
 CASES += [("bandit", own_model(random_learner(seed))) for seed in range(5)]
+ORACLE = Path(__file__).with_name("oracle.stan").read_text()
 UNOPTIMISED = {"CXXFLAGS_PROGRAM": "-O0"}
 
 
@@ -55,7 +57,8 @@ def awkward_data(task):
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    source = cmdstan.source_of(Agent(model, awkward_data(task)[0]) for task, model in CASES)
+    bodies = [(model.name, cmdstan.function_of(Agent(model, awkward_data(task)[0]))) for task, model in CASES]
+    source = stan.file([*bodies, ("oracle", ORACLE)])
     return cmdstanpy.CmdStanModel(
         exe_file=cmdstan.build(source, tmp_path_factory.mktemp("stan") / "all", UNOPTIMISED)
     )
@@ -85,17 +88,19 @@ def test_density_and_gradient_are_equal(task, model, sessions, program, rng, mon
     np.testing.assert_allclose(offsets, 0, atol=1e-7)
 
 
-def test_the_kernel_equals_a_learner_written_by_hand_in_stan(tmp_path, rng):
+def test_the_kernel_equals_a_learner_written_by_hand_in_stan(program, rng):
     names = ["alpha_pos", "alpha_neg", "beta", "stay", "lapse", "alpha_unchosen", "forget"]
     model = models_of("bandit", {"whole": Family(parameters=names)})["whole"]
-    trials, truth = cohort("bandit", model, rng, subjects=3, trials=80, missed=0)
-    trials, truth = trials[:80], truth[:1]
-    source = Path(__file__).with_name("oracle.stan").read_text()
-    oracle = cmdstanpy.CmdStanModel(exe_file=cmdstan.build(source, tmp_path / "oracle", UNOPTIMISED))
-    given = {"T": 80, "K": 3, "choice": list(trials["choice"]), "reward": list(trials["reward"])}
-    theirs = oracle.log_prob(truth[names].iloc[0].to_dict(), given, sig_figs=17).to_numpy()[0]
-    value, gradient = Agent(model, trials).with_gradient(truth[names].to_numpy())
-    np.testing.assert_allclose([*value, *gradient[0]], theirs, rtol=1e-9)
+    hierarchy = with_splits(Hierarchy(Agent(model, cohort("bandit", model, rng, missed=0)[0])), [], rng)
+    fields = [hierarchy.agent.inputs.values[name] for name in ("choice", "reward")]
+    given = stan_data(hierarchy) | {
+        "chosen": stan.number_of(ORACLE),
+        "F": 2,
+        "trials": np.array(fields, float),
+    }
+    for point in rng.normal(0, 0.4, (3, hierarchy.size)):
+        theirs = program.log_prob(stan_values(hierarchy, point), given, sig_figs=17).iloc[0, 0]
+        assert hierarchy.log_density()(point)[0] == pytest.approx(theirs, rel=1e-9)
 
 
 def test_both_engines_give_the_same_posterior():
@@ -106,8 +111,8 @@ def test_both_engines_give_the_same_posterior():
         for engine in ("stan", "nutpie")
     ]
     assert [fit.attrs["engine"] for fit in fits] == ["stan", "nutpie"]
-    stan, nutpie = (population(fit["posterior"].to_dataset()) for fit in fits)
-    error = np.hypot(stan["sd"] / np.sqrt(stan["ess_bulk"]), nutpie["sd"] / np.sqrt(nutpie["ess_bulk"]))
-    assert ((stan["mean"] - nutpie["mean"]).abs() < 4 * error).all()
+    ours, theirs = (population(fit["posterior"].to_dataset()) for fit in fits)
+    error = np.hypot(ours["sd"] / np.sqrt(ours["ess_bulk"]), theirs["sd"] / np.sqrt(theirs["ess_bulk"]))
+    assert ((ours["mean"] - theirs["mean"]).abs() < 4 * error).all()
     subjects = [fit["posterior"]["theta"].mean(["chain", "draw"]) / fit["posterior"]["width"] for fit in fits]
     assert abs(subjects[0] - subjects[1]).max() < 0.02
