@@ -78,7 +78,8 @@ def fit_model(
     base = base_points(k, rng) if rng and k else None
     sequences = counted(range(len(agent.lengths)), model.name)
     fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in sequences])
-    guessing = by_chance(model, trials) if guessing is None else guessing
+    if guessing is None:
+        guessing = fits["log_lik"].to_numpy() if model.name == "chance" else by_chance(model, trials)
     return agent.sequences.assign(
         model=model.name,
         family=model.family,
@@ -94,10 +95,11 @@ def fit_models(
 ) -> pd.DataFrame:
     """Simpler models go first, so that none fits better than a model that contains it."""
     earlier, ordered = list(fitted), sorted(models, key=lambda model: len(model.ranges))
-    guessing = by_chance(ordered[0], trials)
+    guessing = None if ordered[0].name == "chance" else by_chance(ordered[0], trials)
     new: list[tuple[Model, pd.DataFrame]] = []
     for model in ordered:
-        new.append((model, fit_model(model, trials, rng, earlier + new, guessing)))
+        new.append((model, fits := fit_model(model, trials, rng, earlier + new, guessing)))
+        guessing = fits["log_lik"].to_numpy() if model.name == "chance" else guessing
     return pd.concat([fits for _, fits in new], ignore_index=True)
 
 
