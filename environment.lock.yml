@@ -5,19 +5,13 @@ channels:
 - nodefaults
 dependencies:
 - _openmp_mutex=4.5=20_gnu
-- binutils=2.46.1=default_h4852527_103
 - binutils_impl_linux-64=2.46.1=default_hfdba357_103
 - binutils_linux-64=2.46.1=default_h4852527_103
 - bzip2=1.0.8=hda65f42_10
-- c-compiler=1.11.0=h4d9bdce_0
 - ca-certificates=2026.10.18=hbd8a1cb_0
 - cmdstan=2.39.0=hb03449c_1
-- conda-gcc-specs=14.4.0=h611768e_7
-- cxx-compiler=1.11.0=hfcd1e18_0
-- gcc=14.4.0=hc6a0c74_7
 - gcc_impl_linux-64=14.4.0=h4b2a866_7
 - gcc_linux-64=14.4.0=hc469d41_2
-- gxx=14.4.0=hc6a0c74_7
 - gxx_impl_linux-64=14.4.0=hc436dd5_7
 - gxx_linux-64=14.4.0=h0047a55_2
 - kernel-headers_linux-64=3.10.0=he073ed8_18
@@ -85,7 +79,7 @@ dependencies:
   - fonttools==4.69.1
   - formulaic==1.2.2
   - gitdb==4.0.12
-  - GitPython==3.2.1
+  - GitPython==3.3.1
   - google-crc32c==1.9.1
   - greenlet==3.5.6
   - h5netcdf==1.9.0
@@ -126,8 +120,9 @@ dependencies:
   - pandas==3.1.2
   - pathspec==1.1.1
   - patsy==1.0.3
-  - pillow==13.0.0
+  - pillow==13.1.0
   - platformdirs==4.16.0
+  - playwright==1.66.1
   - pluggy==1.7.0
   - pooch==1.9.0
   - progressbar2==4.7.1
@@ -181,7 +176,7 @@ dependencies:
   - tqdm==4.70.2
   - traitlets==5.16.1
   - trove-classifiers==2026.9.21.13
-  - typer==0.35.0
+  - typer==0.37.1
   - types-PyYAML==6.0.12.20261230
   - typing-inspection==0.4.5
   - typing_extensions==4.16.0
