@@ -9,9 +9,10 @@ import gc
 import multiprocessing
 import os
 import tempfile
+import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from multiprocessing import forkserver
+from multiprocessing import connection, forkserver
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from trialwise.job import Order, carry_out
 from trialwise.paths import PACKAGE
 
 CONTEXT = multiprocessing.get_context("forkserver")
+CHILDREN = threading.Lock()
+"""Starting a process polls all the others. If two threads read one exit code, the second sees a failure."""
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -49,8 +52,11 @@ def run_script(given: Mapping[str, Any]) -> None:
         given["rule"], **named, threads=given["threads"], log=str(given["log"][0]), **given["params"].settings
     )
     process = CONTEXT.Process(target=in_copy, args=(order, str(given["resources"].tmpdir)))
-    process.start()
-    process.join()
+    with CHILDREN:
+        process.start()
+    connection.wait([process.sentinel])
+    with CHILDREN:
+        process.join()
     if process.exitcode:
         killed = " It was killed, perhaps for want of memory." * (process.exitcode < 0)
         raise WorkflowError(f"The job failed.{killed} See {order.log}")
