@@ -6,7 +6,6 @@ python benchmarks/sampling.py MODEL [--config CONFIG] [--subjects 30] [--seed N]
 import argparse
 import os
 import secrets
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,8 +24,8 @@ from trialwise.core.columns import trials_of
 from trialwise.inference.agent import Agent
 from trialwise.inference.engines import cmdstan
 from trialwise.inference.fitting import fit
-from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.settings import Sampler
+from trialwise.inference.structure import Structure
 
 # The task, the number of trials, and each parameter's mean and standard deviation.
 SIMULATED = {
@@ -96,15 +95,12 @@ def plain_stan(agent: Agent, rng: np.random.Generator) -> Result:
 
 def engine(agent: Agent, rng: np.random.Generator, name: str) -> Result:
     """The time includes choosing the coordinates, and any further attempt."""
-    Hierarchy(agent)  # compiles
-    began = time.process_time()
-    hierarchy = Hierarchy(agent)
-    prepared = time.process_time() - began
+    fit(Structure(agent), Sampler(chains=2, warmup=100, draws=20).once, rng)  # compiles
     with TemporaryDirectory() as folder:
         program = stan_program(agent, Path(folder, "model")) if name == "stan" else None
-        tree = fit(hierarchy, Sampler(), rng, 1, program)
+        tree = fit(Structure(agent), Sampler(), rng, 1, program)
     points = np.concatenate([tree["posterior"]["mu"], tree["posterior"]["sigma"][..., 0]], axis=-1)
-    return points, tree.attrs["cpu_seconds"] + prepared, tree.attrs["divergences"]
+    return points, tree.attrs["cpu_seconds"], tree.attrs["divergences"]
 
 
 def measure(results: dict[str, Result]) -> pd.DataFrame:

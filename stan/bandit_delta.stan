@@ -2,6 +2,7 @@
 // p_ marks a parameter, x_ a field of the trial, s_ the state, and _by_ a derivative.
 functions {
   #include include/functions.stan
+  #include include/layers.stan
 
   vector model_dual_sticky_1(vector theta, data matrix trials, data int first, data int last) {
     real p_beta = theta[3];

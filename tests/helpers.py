@@ -11,7 +11,10 @@ import yaml
 from trialwise.core.catalogue import catalogue
 from trialwise.core.learner import Family, Parameter, declared
 from trialwise.core.registry import Registry
-from trialwise.inference.modes import Splits
+from trialwise.inference.em.mode import Search
+from trialwise.inference.hierarchy import Hierarchy, mode_of
+from trialwise.inference.parts import Parts
+from trialwise.inference.structure import Structure
 from trialwise.paths import ROOT
 from trialwise.simulation.cohort import simulate_cohort
 from trialwise.simulation.settings import Simulated
@@ -82,18 +85,17 @@ class Project:
         return read_table(self.folder / f"results/{study}/tables/{name}.csv")
 
 
-def with_splits(hierarchy, split, rng):
-    """Gives these subjects, and no others, a second part that lies a little to one side of a random gate."""
-    guess, count = hierarchy.approximation, len(hierarchy.ids)
-    gate = rng.normal(0, 2, (len(split), len(guess.mu)))
-    sites = {name: getattr(guess, name)[[*range(count), *split]] for name in ("precision", "pull", "skew")}
-    sites["pull"][count:] += gate / 2
-    hierarchy.set_coordinates(
-        guess._replace(
-            **sites,
-            splits=Splits(
-                np.array(split, int), gate, -gate @ guess.mu, np.tile(guess.mu, (2 * len(split), 1))
-            ),
-        )
+def hierarchy_of(agent, *arguments, **options):
+    return Hierarchy(mode_of(Search(Structure(agent, *arguments, **options)).run()))
+
+
+def with_parts(hierarchy, counts, rng):
+    """Gives each sequence so many parts, whose curves are its own, tilted and skewed at random."""
+    whole = Parts.of(hierarchy.search.curves)
+    counts = np.resize(counts, len(whole.owner))
+    parts = Parts.joined([whole.taking(whole.owner.repeat(counts))])
+    tilt, centres = rng.normal(0, 0.7, parts.skew.shape), hierarchy.search.best.centres[parts.owner]
+    curves = parts.curves._replace(
+        height=parts.curves.height - np.vecdot(tilt, centres), pull=parts.curves.pull + tilt
     )
-    return hierarchy
+    return Hierarchy(hierarchy.guess, parts=Parts(parts.owner, curves, rng.uniform(-0.3, 0.3, tilt.shape)))

@@ -16,7 +16,6 @@ from trialwise.inference.em.integrals import Points
 from trialwise.inference.em.mode import Search
 from trialwise.inference.em.people import new_person
 from trialwise.inference.fitting import fit
-from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import phi_approx
 from trialwise.inference.settings import Assumptions, Regression, Sampler
 from trialwise.inference.structure import Structure
@@ -80,8 +79,8 @@ def layered():
     eta += rng.normal(0, 0.25, eta.shape) + np.column_stack([0.5 * later, 0.7 * patient * (on - 0.5)])
     agent = Agent(MODEL, Agent(MODEL, trials).play(MODEL.width * phi_approx(eta), rng))
     regression = Regression(model=MODEL.name, covariates=["group:condition", "session"])
-    hierarchy = Hierarchy(agent, subjects, regression, Assumptions(correlated=True))
-    return fit_em(hierarchy, rng), fit(hierarchy, Sampler(chains=2, draws=700).once, rng)
+    structure = Structure(agent, subjects, regression, Assumptions(correlated=True))
+    return fit_em(structure, rng), fit(structure, Sampler(chains=2, draws=700).once, rng)
 
 
 def test_em_equals_nuts_with_sessions_correlations_and_an_interaction(layered):

@@ -10,9 +10,9 @@ from trialwise.errors import InputError
 from trialwise.inference.agent import Agent
 from trialwise.inference.design import regressors, sequence_rows
 from trialwise.inference.fitting import fit
-from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import phi_approx
 from trialwise.inference.settings import Regression, Sampler
+from trialwise.inference.structure import Structure
 
 MODEL = models_of("wcst")["single_rate"]
 
@@ -44,13 +44,13 @@ def test_reference_posteriors(name, shared, wolpe):
 )
 def test_the_parameterisation_suits_both_extremes(trials, parameters, rng):
     data, _ = cohort("wcst", MODEL, rng, subjects=24, trials=trials, parameters=parameters)
-    assert fit(Hierarchy(Agent(MODEL, data)), Sampler(), rng).attrs["converged"]
+    assert fit(Structure(Agent(MODEL, data)), Sampler(), rng).attrs["converged"]
 
 
 @pytest.mark.parametrize(("budget", "converged"), [(2, 0), (8, 1)])
 def test_a_fit_is_extended_until_it_converges_or_its_budget_ends(budget, converged, rng):
     data, _ = cohort("wcst", MODEL, rng)
-    result = fit(Hierarchy(Agent(MODEL, data)), Sampler(chains=2, draws=20, attempts=budget), rng).attrs
+    result = fit(Structure(Agent(MODEL, data)), Sampler(chains=2, draws=20, attempts=budget), rng).attrs
     assert result["converged"] == converged
     assert (
         (2 < result["attempts"] < budget) if converged else (result["attempts"], result["draws"]) == (2, 40)
@@ -84,7 +84,7 @@ def regression_fit(rng, effects, count, sampler):
     )
     agent = Agent(MODEL, Agent(MODEL, trials).play(MODEL.width * phi_approx(eta), rng))
     regression = Regression(model="single_rate", covariates=["age", "group", "condition"])
-    posterior = fit(Hierarchy(agent, subjects.iloc[::-1], regression), sampler.once, rng)[
+    posterior = fit(Structure(agent, subjects.iloc[::-1], regression), sampler.once, rng)[
         "posterior"
     ].to_dataset()
     table = population(posterior).set_index(["statistic", "parameter"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import cmdstanpy
 import numpy as np
 import pytest
-from helpers import EVERY_PART, cohort, models_of, own_model, with_splits
+from helpers import EVERY_PART, cohort, hierarchy_of, models_of, own_model, with_parts
 from random_learners import random_learner
 
 import trialwise
@@ -14,11 +14,12 @@ from trialwise.analysis.summaries import population
 from trialwise.compiler import stan
 from trialwise.core.learner import Family
 from trialwise.core.registry import Registry
+from trialwise.inference import approximation
 from trialwise.inference.agent import Agent
 from trialwise.inference.em import mode
 from trialwise.inference.engines import cmdstan
 from trialwise.inference.engines.stan import stan_data, stan_values
-from trialwise.inference.hierarchy import Hierarchy
+from trialwise.inference.parts import Parts
 from trialwise.inference.settings import Assumptions, Prior, Regression
 from trialwise.tasks.cards.decoding import KEYS
 
@@ -64,18 +65,19 @@ def program(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize("sessions", [False, True], ids=["split subjects", "sessions"])
+@pytest.mark.parametrize("sessions", [False, True], ids=["one session", "sessions"])
 @pytest.mark.parametrize(("task", "model"), CASES, ids=[f"{task}-{model.name}" for task, model in CASES])
 def test_density_and_gradient_are_equal(task, model, sessions, program, rng, monkeypatch):
     monkeypatch.setattr(mode, "LEAPS", 1)  # any coordinates will do
     monkeypatch.setattr(mode, "ROUNDS", 0)
+    monkeypatch.setattr(approximation, "divided", lambda curves, *_: Parts.of(curves))
     trials, subjects = awkward_data(task)
     covariates, plain = ["age", "group", *["group:condition"] * sessions], model.name == "single_rate"
     regression = Regression(model=model.name, covariates=covariates, sigma_by_group=True)
     priors = {"all": Prior(mu_mean=-0.3, sigma_sd=1.5, session_sd=0.7)}
     agent = Agent(model, trials if sessions else trials.assign(session="1"))
-    hierarchy = Hierarchy(agent, subjects, regression, Assumptions(priors=priors, correlated=not plain))
-    hierarchy = with_splits(hierarchy, [] if plain or sessions else [1, 5], rng)
+    hierarchy = hierarchy_of(agent, subjects, regression, Assumptions(priors=priors, correlated=not plain))
+    hierarchy = with_parts(hierarchy, [1] if plain else [1, 3, 1, 2], rng)
     ours = hierarchy.log_density()
     offsets = []
     for point in rng.normal(0, 0.4, (2, hierarchy.size)):
@@ -91,8 +93,8 @@ def test_density_and_gradient_are_equal(task, model, sessions, program, rng, mon
 def test_the_kernel_equals_a_learner_written_by_hand_in_stan(program, rng):
     names = ["alpha_pos", "alpha_neg", "beta", "stay", "lapse", "alpha_unchosen", "forget"]
     model = models_of("bandit", {"whole": Family(parameters=names)})["whole"]
-    hierarchy = with_splits(Hierarchy(Agent(model, cohort("bandit", model, rng, missed=0)[0])), [], rng)
-    fields = [hierarchy.agent.inputs.values[name] for name in ("choice", "reward")]
+    hierarchy = with_parts(hierarchy_of(Agent(model, cohort("bandit", model, rng, missed=0)[0])), [1], rng)
+    fields = [hierarchy.scorer.inputs.values[name] for name in ("choice", "reward")]
     given = stan_data(hierarchy) | {
         "chosen": stan.number_of(ORACLE),
         "F": 2,

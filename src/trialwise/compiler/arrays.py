@@ -37,7 +37,7 @@ class Traced(NDArrayOperatorsMixin):
         """If set, it is known to hold whole numbers from 0 to below this."""
 
     @staticmethod
-    def of(values: Any, truths: bool = False, levels: int | None = None) -> "Traced":
+    def of(values: Any, truths: bool = False, levels: int | None = None) -> Traced:
         """A new array, from nodes and constants."""
         values = np.asarray(values, object)
         made = Traced(Cells(list(values.flat)), np.arange(values.size).reshape(values.shape), truths=truths)
@@ -61,15 +61,15 @@ class Traced(NDArrayOperatorsMixin):
         whole = not self.truths and np.all(np.isfinite(values)) and np.all(values == np.floor(values))
         return values.astype(int) if whole else values
 
-    def view(self, places: Any, offset: Offset | None = None) -> "Traced":
+    def view(self, places: Any, offset: Offset | None = None) -> Traced:
         made = Traced(self.memory, np.asarray(places), offset or self.offset, self.truths)
         made.levels = self.levels
         return made
 
-    def copy(self) -> "Traced":
+    def copy(self) -> Traced:
         return Traced.of(self.values, self.truths, self.levels)
 
-    def locate(self, index: tuple) -> "Traced":
+    def locate(self, index: tuple) -> Traced:
         """The view that an index of numbers, slices and constant arrays selects."""
         fixed, offset, axis = [], self.offset, 0
         widths = [0 if i is None or i is ... else np.ndim(i) if is_mask(i) else 1 for i in index]
@@ -82,7 +82,7 @@ class Traced(NDArrayOperatorsMixin):
             axis += self.ndim - sum(widths) if part is ... else width
         return self.view(self.places[tuple(fixed)], offset)
 
-    def __getitem__(self, index: Any) -> "Traced":
+    def __getitem__(self, index: Any) -> Traced:
         index = as_index(index)
         if several := one_by_one(index):
             return lift([self[one] for one in several])
@@ -130,24 +130,24 @@ class Traced(NDArrayOperatorsMixin):
         return lambda *given, **named: FUNCTIONS[getattr(np, name)](self, *given, **named)
 
     @property
-    def T(self) -> "Traced":
+    def T(self) -> Traced:
         return self.view(self.places.T)
 
     @property
     def dtype(self) -> np.dtype:
         return np.dtype(bool if self.truths else float)
 
-    def reshape(self, *shape: Any) -> "Traced":
+    def reshape(self, *shape: Any) -> Traced:
         places = self.places.reshape(*shape)
         return self.view(places) if np.shares_memory(places, self.places) else self.copy().reshape(*shape)
 
-    def flatten(self) -> "Traced":
+    def flatten(self) -> Traced:
         return self.copy().reshape(-1)
 
     def fill(self, value: Any) -> None:
         self[...] = value
 
-    def astype(self, kind: Any) -> "Traced":
+    def astype(self, kind: Any) -> Traced:
         if np.dtype(kind) == bool:
             return self != 0
         whole = np.issubdtype(kind, np.integer) and not (self.truths or self.levels)
@@ -156,7 +156,7 @@ class Traced(NDArrayOperatorsMixin):
     def __len__(self) -> int:
         return len(self.places)
 
-    def __iter__(self) -> Iterator["Traced"]:
+    def __iter__(self) -> Iterator[Traced]:
         return (self[i] for i in range(len(self)))
 
     def __bool__(self) -> bool:

@@ -22,12 +22,12 @@ class Node:
     """
 
     __slots__ = ("__weakref__", "args", "name", "op")
-    made: ClassVar["WeakValueDictionary[tuple, Node]"] = WeakValueDictionary()
+    made: ClassVar[WeakValueDictionary[tuple, Node]] = WeakValueDictionary()
     op: str
     args: tuple
     name: Any
 
-    def __new__(cls, op: str, *args: Any, name: Any = None) -> "Node":
+    def __new__(cls, op: str, *args: Any, name: Any = None) -> Node:
         if (node := cls.made.get((op, args, name))) is None:
             node = cls.made[op, args, name] = super().__new__(cls)
             node.op, node.args, node.name = op, args, name

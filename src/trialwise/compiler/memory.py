@@ -13,7 +13,7 @@ class Offset(NamedTuple):
     cases: Sequence[int] = (0,)
     """All that it can be."""
 
-    def moved(self, index: Value, size: int, stride: int) -> "Offset":
+    def moved(self, index: Value, size: int, stride: int) -> Offset:
         cases = dict.fromkeys(case + stride * i for case in self.cases for i in range(size))
         return Offset(graph.add(self.value, graph.multiply(index, float(stride))), list(cases))
 

@@ -3,6 +3,7 @@
 The sampler hands one pointer back on every call. It leads to a copy of the function's other arguments.
 """
 
+import ctypes
 from collections.abc import Callable
 from functools import cache
 from types import FunctionType
@@ -64,7 +65,7 @@ load: Any = None
 def entry(size: Any, point_at: Any, gradient_at: Any, value_at: Any, stored: Any) -> int:
     arguments, suspect = load(stored)
     point = numba.carray(point_at, size)
-    value, gradient = density(point, *arguments)
+    value, gradient = density(point, arguments)
     value_at[0], total = value, value
     for i, slope in enumerate(gradient):
         gradient_at[i] = slope
@@ -83,8 +84,10 @@ def copy(size: Any, _: Any, source: Any, target: Any, stored: Any) -> int:
 
 @cache
 def entry_to(function: Any, kind: Any) -> Any:
-    own = FunctionType(entry.__code__, globals() | {"density": function, "load": loader(kind)})
-    with kept_beside(function.py_func, str(kind)) as keep:
+    # Inlined, because numba would otherwise optimise all the code beneath it twice.
+    inlined = numba.njit(function, inline="always", error_model="numpy")
+    own = FunctionType(entry.__code__, globals() | {"density": inlined, "load": loader(kind)})
+    with kept_beside(function, str(kind)) as keep:
         return numba.cfunc(DENSITY, cache=keep, error_model="numpy")(own)
 
 
@@ -95,23 +98,25 @@ def copier() -> Any:
 
 
 class Density:
-    """`function(point, *arguments)` is compiled, and gives a log density with its gradient."""
+    """`function(point, arguments)` is fit for numba, and gives a log density with its gradient."""
 
     def __init__(
         self, function: Any, arguments: tuple, size: int, explain: Callable[[np.ndarray], Any]
     ) -> None:
-        self.function, self.arguments, self.explain = function, arguments, explain
+        self.arguments, self.explain = arguments, explain
         self.suspect = np.full(size, np.inf)
         """Of the points at which a sampler met NaN, the least extreme."""
         self.stored = np.zeros(ROOM // 8)
+        store(self.stored, given := (arguments, self.suspect))
+        self.entry = entry_to(function, numba.typeof(given))
+        """It takes `stored` as its last argument."""
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        return self.function(point, *self.arguments)
-
-    def entry(self) -> Any:
-        """It takes `stored` as its last argument."""
-        store(self.stored, given := (self.arguments, self.suspect))
-        return entry_to(self.function, numba.typeof(given))
+        """Through the same machine code that a sampler calls."""
+        point, gradient, value = np.array(point), np.empty(len(point)), np.empty(1)
+        numbers = (x.ctypes.data_as(ctypes.POINTER(ctypes.c_double)) for x in (point, gradient, value))
+        self.entry.ctypes(len(point), *numbers, self.stored.ctypes.data)
+        return value[0], gradient
 
     def check(self) -> None:
         """A sampler would quietly keep out of a region in which the density is not valid."""

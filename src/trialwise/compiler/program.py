@@ -52,7 +52,7 @@ class Program(NamedTuple):
     def fields(self) -> list[Any]:
         return sorted(node.name for node in graph.ordered(self.outputs) if node.op == "field")
 
-    def pruned(self) -> "Program":
+    def pruned(self) -> Program:
         """Without the state that no sum or row depends on."""
         kept = self._replace(cells={}, tables={})
         while True:
@@ -64,6 +64,6 @@ class Program(NamedTuple):
                 return kept
             kept = self._replace(cells=cells, tables=tables)
 
-    def pointwise(self) -> "Program":
+    def pointwise(self) -> Program:
         """Keeps each trial's log-likelihood."""
         return self._replace(rows=[graph.add(self.sums[0], graph.log(self.factor))])

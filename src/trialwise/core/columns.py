@@ -47,5 +47,7 @@ def cohorts_of(rows: pd.DataFrame, group: pd.Series) -> pd.Series:
     """The cohort of each row, from its `subject` and any `condition`."""
     keys = rows.reindex(columns=["condition"]).assign(group=rows["subject"].map(group))
     distinct = keys.drop_duplicates()
-    names = distinct.assign(cohort=list(map(cohort_name, distinct["group"], distinct["condition"])))
+    names = distinct.assign(
+        cohort=list(map(cohort_name, distinct["group"], distinct["condition"], strict=True))
+    )
     return keys.merge(names, how="left")["cohort"].set_axis(rows.index)

@@ -63,7 +63,7 @@ class Model:
         defaults = untouched * [self.declarations[slot].default for slot in self.slots]
         return defaults + self._weights(self.fixed) @ np.array(list(self.fixed.values()), float)
 
-    def on(self, design: Design) -> "Model":
+    def on(self, design: Design) -> Model:
         """With the ranges that its parameters declare for this design."""
         suited = {
             name: span

@@ -79,7 +79,7 @@ class Agent:
     def arrange(self) -> None:
         self.data, self.block_lengths = in_blocks(self.table[self.rows]), in_blocks(self.lengths)
 
-    def taking(self, sequences: Any) -> "Agent":
+    def taking(self, sequences: Any) -> Agent:
         """Scores these sequences, by position. It has no `trace` and no `play`."""
         other = copy(self)
         other.lengths = self.lengths[sequences]
@@ -87,7 +87,7 @@ class Agent:
         other.arrange()
         return other
 
-    def only(self, sequence: int) -> "Agent":
+    def only(self, sequence: int) -> Agent:
         """The likelihood of one sequence, whose blocks then hold different parameter values."""
         return self.taking([sequence])
 

@@ -1,137 +1,95 @@
-"""A quick approximation to each subject's posterior, which chooses the parameterisation.
+"""The coordinates that the samplers move in, from a quick fit of the population by `em`.
 
-The samplers stay exact however poor it is: it sets only their coordinates and starting points.
+The samplers stay exact however poor that fit is: it sets only their coordinates and starting points.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_expit
+from scipy.special import expit
 
-from trialwise.inference.em.integrals import Cloud, Points
+from trialwise.inference.density import Layout
+from trialwise.inference.division import divided
 from trialwise.inference.em.mode import Search
-from trialwise.inference.em.normal import Combined, Curves
-from trialwise.inference.modes import Splits, find_splits
-
-SPLIT_ROUNDS, POINTS = 3, 512
-
-
-class Approximation(NamedTuple):
-    precision: np.ndarray
-    """Of the normal likelihood that would give the same posterior mean and variance."""
-    pull: np.ndarray
-    """That likelihood's mean times its precision."""
-    skew: np.ndarray
-    """A rate near 1 has a one-sided likelihood. This is how far to lean `u` to follow it."""
-    mu: np.ndarray
-    sigma: np.ndarray
-    mu_error: np.ndarray
-    """The posterior standard deviation of `mu`."""
-    sigma_error: np.ndarray
-    splits: Splits
-    """The rows of `precision`, `pull` and `skew` end with their second parts."""
-    sigma_session: np.ndarray
-    """Empty unless sessions vary, as are the rest, which describe sequences as the above do subjects."""
-    session_error: np.ndarray
-    session_precision: np.ndarray
-    session_pull: np.ndarray
-
-    def with_splits(self, splits: Splits, sites: Iterable[np.ndarray], subjects: int) -> "Approximation":
-        """`sites` hold the `precision`, `pull` and `skew` of the split subjects' two parts."""
-        whole = [
-            np.concatenate([x[:subjects], x[splits.split]]) for x in (self.precision, self.pull, self.skew)
-        ]
-        for x, own in zip(whole, sites, strict=True):
-            x[splits.parts(subjects)] = own
-        return self._replace(precision=whole[0], pull=whole[1], skew=whole[2], splits=splits)
+from trialwise.inference.em.normal import Curves
+from trialwise.inference.layers import Layer
+from trialwise.inference.parts import Parts, Setting, improved
 
 
-def match(
-    mean: np.ndarray, variance: np.ndarray, skewness: np.ndarray, mu: np.ndarray, sigma: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The `precision`, `pull` and `skew` that give subjects' posteriors these moments."""
-    precision = (1 / variance - sigma**-2).clip(0)
-    return precision, mean * (precision + sigma**-2) - mu / sigma**2, (skewness / 2).clip(-0.8, 0.8)
-
-
-def diagonals(matrices: np.ndarray) -> np.ndarray:
-    return np.diagonal(matrices, axis1=1, axis2=2)
-
-
-def moments(clouds: Iterable[Cloud]) -> np.ndarray:
-    """The mean, variance and skewness of each sequence's parameters, before the link."""
-    parts = []
-    for cloud in clouds:
-        weights, eta = cloud.weights(), cloud.eta()
-        offset = eta - (mean := np.matvec(eta, weights))[..., None]
-        variance = np.matvec(offset**2, weights) + 1e-6
-        parts.append([mean, variance, np.matvec(offset**2 * offset, weights) / variance**1.5])
-    return np.concatenate(parts, axis=1)
-
-
-def part_clouds(found: Combined, splits: Splits) -> list[Cloud]:
-    """Of a split subject's two parts, each on its own side of the gate."""
-    own, sides = np.tile(splits.split, 2), np.repeat([-1, 1], len(splits.split))[:, None]
-    gate, offset = sides * np.tile(splits.gate, (2, 1)), sides * np.tile(splits.gate_offset, 2)[:, None]
-    points, centres, prior = (
-        Points(found.structure.agent.taking(own), POINTS),
-        found.centres[own],
-        found.prior[own],
+def layer_of(parts: Parts, group: np.ndarray) -> Layer:
+    (first, counts), (height, pull, precision, _) = parts.runs(), parts.curves
+    following = first + (np.arange(len(first)) - first + 1) % counts
+    depths = np.array([np.sum(counts > others) for others in range(1, counts.max(initial=2))])
+    return Layer(
+        precision.T, pull.T, height, parts.skew.T, parts.owner, following, depths, group[parts.owner]
     )
-    inverse = np.linalg.inv(prior)
-    curves = Curves.flat(*centres.shape)._replace(
-        pull=np.matvec(inverse, 8 * splits.summits - centres), precision=7 * inverse
-    )
-    for _ in range(SPLIT_ROUNDS):
-        clouds = [
-            cloud._replace(
-                log_weights=cloud.log_weights + log_expit(np.vecmat(gate[rows], cloud.eta()) + offset[rows])
-            )
-            for (rows, _), cloud in zip(points.batches, points.clouds(centres, prior, curves), strict=True)
-        ]
-        curves = Curves.joined(cloud.curves() for cloud in clouds)
-    return clouds
 
 
-def session_sites(found: Combined) -> tuple[np.ndarray, np.ndarray]:
-    """Each sequence's `precision` and `pull`, with its subject's lasting values at their mean."""
-    structure, curves = found.structure, found.curves
-    if not structure.sessions:
-        return np.empty((0, structure.parameters)), np.empty((0, structure.parameters))
-    centres, covariance = (
-        found.centres + found.own[structure.subject],
-        np.linalg.inv(curves.precision + np.diag(1 / found.daily)),
-    )
-    mean = np.matvec(covariance, curves.pull + centres / found.daily)
-    return match(mean, diagonals(covariance), 0 * mean, centres, found.population.sigma_session)[:2]
+class Guess(NamedTuple):
+    """A normal approximation to the population's posterior, in the coordinates of `em`."""
 
+    search: Search
+    point: np.ndarray
+    covariance: np.ndarray
 
-def approximate(search: Search) -> Approximation:
-    structure, found, coordinates = search.structure, search.best, search.coordinates
-    centres, spreads = structure.subject_means(found.centres), np.sqrt(diagonals(found.prior))
-    errors = np.sqrt(np.linalg.inv(search.curvature()).diagonal())
-    errors[coordinates.roots] *= 2 * search.point[coordinates.roots]
-    if structure.repeated:
-        splits = Splits(np.empty(0, int), centres[:0], np.empty(0), centres[:0])
-        shape = np.array([centres + found.own, diagonals(found.covariance), 0 * centres])
-    else:
-        splits = find_splits(structure.agent, centres, spreads)
-        shape = moments(Points(structure.agent, POINTS).clouds(*found.expected(), found.curves))
-    guess = Approximation(
-        *match(shape[0], shape[1], shape[2], centres, spreads),
-        centres.mean(axis=0),
-        spreads.mean(axis=0),
-        errors[coordinates.mu],
-        errors[coordinates.sigma].reshape(structure.parameters, -1).mean(axis=1),
-        splits,
-        search.point[coordinates.session] ** 2,
-        errors[coordinates.session],
-        *session_sites(found),
-    )
-    if not len(splits.split):
-        return guess
-    (mean, variance, skewness), own = moments(part_clouds(found, splits)), np.tile(splits.split, 2)
-    return guess.with_splits(
-        splits, match(mean, variance, skewness, centres[own], spreads[own]), len(centres)
-    )
+    def errors(self) -> np.ndarray:
+        return np.sqrt(self.covariance.diagonal())
+
+    def sigma_errors(self) -> np.ndarray:
+        return (2 * self.point * self.errors())[self.search.coordinates.roots]
+
+    def raw(self, sigma_unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The point and the covariance, with each sigma before its softplus."""
+        point, slopes, roots = self.point.copy(), np.ones(len(self.point)), self.search.coordinates.roots
+        soft = point[roots] ** 2 / sigma_unit
+        point[roots] = soft + np.log(-np.expm1(-soft))
+        slopes[roots] = 2 * self.point[roots] / (sigma_unit * expit(point[roots]))
+        return point, self.covariance * np.outer(slopes, slopes)
+
+    def setting(self) -> Setting:
+        """Wide enough for every plausible population, since the curves must hold under them all."""
+        point, own = self.point.copy(), self.search.coordinates
+        point[own.roots] = np.sqrt(point[own.roots] ** 2 + self.sigma_errors())
+        mean, covariance = self.search.combined(point).expected()
+        return Setting(self.search.structure.agent, mean, covariance + 4 * self.covariance[own.mu, own.mu])
+
+    def parts(self, tolerance: float) -> Parts:
+        structure, curves = self.search.structure, self.search.curves
+        if structure.repeated and not structure.sessions:
+            return Parts.of(curves)
+        return divided(curves, self.setting(), tolerance)
+
+    def adjusted(self, parts: Parts) -> Parts:
+        """The parts of a neighbouring population, moved to this one."""
+        structure = self.search.structure
+        if structure.repeated and not structure.sessions:
+            return Parts.of(self.search.curves)
+        return improved(parts, self.setting(), 2)[0]
+
+    def arrays(self, parts: Parts, sigma_unit: np.ndarray) -> tuple[Layout, Layer, Layer]:
+        """What the density takes. `parts` are of the sequences."""
+        s, own = self.search.structure, self.search.coordinates
+        subjects, subject = parts, np.arange(len(parts.owner))
+        if s.repeated:
+            found, subject = self.search.combined(self.point), s.subject[parts.owner]
+            precision = (found.total_precision + found.total_precision.mT) / 2
+            pull = found.total_pull + np.matvec(precision, s.subject_means(found.centres))
+            subjects = Parts.of(Curves(np.zeros(len(pull)), pull, precision, precision))
+        sessions = parts if s.sessions else parts.taking(np.empty(0, int))
+        (origin, covariance), x_mean = self.raw(sigma_unit), s.subject_means(s.x)
+        layout = Layout(
+            origin,
+            np.linalg.cholesky(covariance),
+            sigma_unit,
+            own.prior_mean,
+            own.prior_sd,
+            own.sigma_sd,
+            np.append(np.bincount(s.group), len(s.subject) * s.sessions),
+            subject,
+            s.affected,
+            (s.x - x_mean[s.subject])[parts.owner].T,
+            x_mean[subjects.owner].T,
+            s.agent.model.low,
+            s.agent.model.width,
+        )
+        return layout, layer_of(subjects, s.group), layer_of(sessions, 0 * s.subject)

@@ -23,10 +23,10 @@ def fit_population(
     program: Path | None = None,
 ) -> xr.DataTree:
     """By `em` if there is no `sampler`, by Stan if there is a built `program`, and otherwise by nutpie."""
+    structure = Structure(agent, subjects, regression, assumptions)
     if sampler is None:
-        return fit_em(Structure(agent, subjects, regression, assumptions), rng)
+        return fit_em(structure, rng)
     # Imported here, because numba takes a second to load.
     from trialwise.inference.fitting import fit
-    from trialwise.inference.hierarchy import Hierarchy
 
-    return fit(Hierarchy(agent, subjects, regression, assumptions), sampler, rng, threads, program)
+    return fit(structure, sampler, rng, threads, program)

@@ -1,88 +1,81 @@
 """A hierarchical model in the coordinates that both NUTS engines sample."""
 
-from copy import copy
-
 import numpy as np
-import pandas as pd
 
 from trialwise.compiler.native import Density
 from trialwise.inference import density
-from trialwise.inference.agent import Agent
-from trialwise.inference.approximation import Approximation, approximate
+from trialwise.inference.approximation import Guess
 from trialwise.inference.em.mode import Search
-from trialwise.inference.refinement import refine
-from trialwise.inference.settings import Assumptions, Regression
-from trialwise.inference.structure import Structure
+from trialwise.inference.engines import Run
+from trialwise.inference.parts import Parts
+from trialwise.inference.structure import Population
+
+TOLERANCE, FINER = 0.03, 3
+"""The misfit beyond which a sequence gets another part, and its divisor for each further attempt."""
 
 
-class Hierarchy(Structure):
-    def __init__(
-        self,
-        agent: Agent,
-        subjects: pd.DataFrame | None = None,
-        regression: Regression | None = None,
-        assumptions: Assumptions = Assumptions(),
-    ) -> None:
-        super().__init__(agent, subjects, regression, assumptions)
-        self.search = Search(self).run()
-        layers = 1 + len(self.groups) + len(self.ids) + self.sessions * (1 + len(self.subject))
-        self.size = self.parameters * layers + len(self.effects) + self.pairs
-        self.set_coordinates(approximate(self.search))
+def mode_of(search: Search) -> Guess:
+    return Guess(search, search.point, np.linalg.inv(search.curvature()))
 
-    def set_coordinates(self, guess: Approximation) -> None:
-        split, model, x_mean = guess.splits.split, self.agent.model, self.subject_means(self.x)
-        # Only subjects with one sequence are split, so `split` counts sequences too.
-        scored, parts = (np.concatenate([np.arange(len(x)), split]) for x in (self.subject, self.ids))
-        self.approximation, self.scorer = guess, self.agent.taking(scored)
-        fitted = guess._asdict() | guess.splits._asdict()
-        arrays = {name: fitted[name].T for name in density.Layout._fields if name in fitted} | {
-            "subject": np.concatenate([self.subject, len(self.ids) + np.arange(len(split))]),
-            "group": self.group[parts],
-            "affected": self.affected,
-            "x": (self.x - x_mean[self.subject])[scored],
-            "x_mean": x_mean[parts],
-            "low": model.low,
-            "width": model.width,
-            **self.priors,
-        }
+
+class Hierarchy:
+    def __init__(self, guess: Guess, tolerance: float = TOLERANCE, parts: Parts | None = None) -> None:
+        self.guess, self.tolerance, self.parts = guess, tolerance, parts or guess.parts(tolerance)
+        self.search, self.structure = guess.search, guess.search.structure
+        self.layout, self.subjects, self.sessions = guess.arrays(self.parts, guess.sigma_errors())
         # Copies, since a read-only or transposed array would be another type to the compiler.
-        copies = {name: np.array(array, order="C") for name, array in arrays.items()}
-        self.layout = density.Layout(**copies, pairs=self.pairs)
+        self.arrays = tuple(
+            tuple(np.array(array, order="C") for array in group)
+            for group in (self.layout, self.subjects, self.sessions)
+        )
+        self.size = len(guess.point) + self.structure.parameters * int(self.layout.members.sum())
+        self.scorer = self.structure.agent.taking(self.parts.owner)
+        kernel = self.scorer.kernel("gradient")
+        self.likelihood = kernel.address, kernel.scratch, self.scorer.data, self.scorer.block_lengths
 
-    def refined(self, points: np.ndarray) -> "Hierarchy":
-        """The same posterior, in coordinates that are fitted to these chains of draws from it."""
-        other = copy(self)
-        other.set_coordinates(refine(self.approximation, self.layout, points))
-        return other
+    def __str__(self) -> str:
+        return f"{len(self.structure.subject)} sequences in {len(self.parts.owner)} parts"
+
+    def arrays_at(self, point: np.ndarray) -> tuple:
+        return self.arrays
+
+    def explain(self, point: np.ndarray) -> None:
+        theta = density.place(point, self.arrays_at(point), len(self.scorer.lengths)).theta
+        self.scorer.log_likelihood(theta.T)
 
     def log_density(self) -> Density:
-        agent, arrays = self.scorer, tuple(self.layout)
-        kernel = agent.kernel("gradient")
-        likelihood = kernel.address, kernel.scratch, agent.data, agent.block_lengths
-
-        def explain(point: np.ndarray) -> None:
-            agent.log_likelihood(density.place(point, arrays, len(agent.lengths)).theta.T)
-
-        return Density(density.log_density, (arrays, likelihood), self.size, explain)
-
-    def variances(self) -> np.ndarray:
-        """A guess at each coordinate's posterior variance."""
-        variances, errors = np.ones(self.size), np.linalg.inv(self.search.curvature()).diagonal()
-        own, coordinates = density.unpack(variances, self.layout), self.search.coordinates
-        own.mu[:] = self.approximation.mu_error**2
-        own.gamma[:], own.slants[:] = errors[coordinates.gamma], errors[coordinates.slants]
-        return variances
+        return Density(density.log_density, (self.arrays, self.likelihood), self.size, self.explain)
 
     def start(self, rng: np.random.Generator) -> np.ndarray:
         """A point near the posterior, whose population values scatter more widely than it does."""
-        point, guess = rng.uniform(-1, 1, self.size), self.approximation
-        at, shared = density.unpack(point, self.layout), slice(self.search.coordinates.size)
-        point[shared] *= 3 * np.sqrt(self.variances()[shared])
-        at.mu[:], at.gamma[:], at.slants[:] = (
-            guess.mu + at.mu.clip(-1, 1),
-            at.gamma.clip(-1, 1),
-            at.slants.clip(-1, 1),
-        )
-        at.raw_sigma[:] += (guess.sigma / guess.sigma_error)[:, None]
-        at.raw_session[:] += guess.sigma_session / guess.session_error
+        point = rng.uniform(-1, 1, self.size)
+        point[: len(self.guess.point)] *= 2.5
         return point
+
+    def kept(self, run: Run, draws: int) -> Run:
+        return run.thinned(draws)
+
+    def draws(self, points: np.ndarray, rng: np.random.Generator) -> tuple[list[Population], np.ndarray]:
+        """What chains of points mean: populations, and chains x draws x sequences x parameters."""
+        s, own, populations = self.structure, self.search.coordinates, []
+        theta, sigmas = (
+            np.empty((*points.shape[:2], len(s.subject), s.parameters)),
+            s.parameters * len(s.groups),
+        )
+        for index in np.ndindex(points.shape[:2]):
+            point, luck = np.array(points[index]), rng.random(len(s.subject))
+            above, sigma, root, found = density.draw(point, self.arrays_at(point), self.likelihood, luck)
+            daily = sigma[sigmas:] if s.sessions else np.zeros(s.parameters)
+            populations.append(
+                Population(
+                    above[own.mu], sigma[:sigmas].reshape(s.parameters, -1), above[own.gamma], daily, root
+                )
+            )
+            theta[index] = found[:, : len(luck)].T
+        return populations, theta
+
+    def refined(self, points: np.ndarray) -> Hierarchy:
+        """The same posterior, in closer coordinates that are fitted to these draws of its population."""
+        # The first guess keeps the covariance from collapsing if the chains were stuck.
+        covariance = np.cov(points.T) + self.guess.covariance / 10
+        return Hierarchy(Guess(self.search, points.mean(axis=0), covariance), self.tolerance / FINER)

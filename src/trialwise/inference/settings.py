@@ -57,10 +57,10 @@ class Sampler(Settings):
     """How often a fit may be run. From the third on, each run takes about twice as long as the last."""
 
     @property
-    def once(self) -> "Sampler":
+    def once(self) -> Sampler:
         return self.model_copy(update={"attempts": 1})
 
-    def harder(self, shortfall: float, diverged: bool, failures: int) -> "Sampler":
+    def harder(self, shortfall: float, diverged: bool, failures: int) -> Sampler:
         """Smaller steps after divergences, and more of them the further the effective size fell short."""
         draws, first = max(self.draws, min(2 * self.draws, 1000)), failures == 1
         longer = shortfall > 0.75 if first else draws == self.draws and (shortfall > 0.75 or not diverged)

@@ -37,7 +37,7 @@ class Guess(NamedTuple):
         return self.candidates[0] if self.candidates and isinstance(self.candidates[0], str) else None
 
 
-def filled(judge: "Judge", name: str) -> bool:
+def filled(judge: Judge, name: str) -> bool:
     return not judge.given(name).empty
 
 

@@ -34,7 +34,7 @@ def reproduce(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     reasons = yaml.safe_load((ROOT / "resources/wolpe2022_differences.yaml").read_text(encoding="utf-8"))
     rows = printed.to_dict("records")
     ours = [look_up(tables[row["table"]], row["where"], row["column"]) for row in rows]
-    same = pd.Series(map(agrees, printed["printed"], ours))
+    same = pd.Series(map(agrees, printed["printed"], ours, strict=True))
     return printed[["item", "quantity", "printed"]].assign(
         ours=ours,
         agrees=same,

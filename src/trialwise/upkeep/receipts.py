@@ -43,7 +43,7 @@ def read(result: str | Path) -> Receipt | None:
         return None
     try:
         return Receipt(**json.loads(path.read_bytes()))
-    except (ValueError, TypeError):  # cut off by a kill
+    except ValueError, TypeError:  # cut off by a kill
         return Receipt()
 
 

@@ -13,7 +13,9 @@ class Coordinates:
         self.structure, size, priors = structure, structure.parameters, structure.priors
         groups, effects = len(structure.groups), len(structure.affected)
         ends = np.cumsum([0, size, effects, size * groups, size * structure.sessions, structure.pairs])
-        self.mu, self.gamma, self.sigma, self.session, self.slants = map(slice, ends[:-1], ends[1:])
+        self.mu, self.gamma, self.sigma, self.session, self.slants = map(
+            slice, ends[:-1], ends[1:], strict=True
+        )
         self.means, self.roots, self.size = slice(ends[2]), slice(ends[2], ends[4]), ends[-1]
         self.prior_mean = np.append(priors["mu_mean"], np.zeros(effects))
         self.prior_sd = np.append(priors["mu_sd"], priors["gamma_sd"][structure.affected])
@@ -36,6 +38,11 @@ class Coordinates:
             point[self.session] ** 2 if self.structure.sessions else np.zeros(size),
             correlation_root(point[self.slants], size),
         )
+
+    def point_of(self, population: Population) -> np.ndarray:
+        mu, sigma, gamma, sigma_session, root = population
+        sigmas = np.append(sigma, sigma_session if self.structure.sessions else [])
+        return np.concatenate([mu, gamma, np.sqrt(sigmas), (root / root.diagonal()[:, None])[self.below]])
 
     def log_prior(
         self, point: np.ndarray, root: np.ndarray, jacobian: bool = True

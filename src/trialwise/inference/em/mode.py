@@ -1,6 +1,5 @@
 """The most probable population."""
 
-from copy import copy
 from typing import Self
 
 import numpy as np
@@ -83,10 +82,10 @@ class Search:
         self.point = start + best.x / scale
         return -best.fun
 
-    def polish(self) -> None:
+    def polish(self, rounds: int | None = None) -> None:
         """Quasi-Newton steps on the exact gradient, which also follow a ridge that the curves do not see."""
         hessian, step, before, self.known_curvature = None, None, None, None
-        for _ in range(ROUNDS):
+        for _ in range(rounds or ROUNDS):
             found = self.integrated(self.point)
             self.curves, slope = found.curves, self.log_density(self.point, found, exact=True)[1]
             if hessian is None:
@@ -111,14 +110,6 @@ class Search:
                 break
         self.polish()
         return self
-
-    def holding(self, mean: int, value: float, sd: float) -> Self:
-        """The most probable population if one of the means is known to within `sd`."""
-        other = copy(self)
-        other.point, other.coordinates = self.point.copy(), Coordinates(self.structure)
-        other.point[mean] = other.coordinates.prior_mean[mean] = value
-        other.coordinates.prior_sd[mean] = sd
-        return other.run()
 
     def curvature(self) -> np.ndarray:
         """Minus the Hessian of the log density, at the mode."""

@@ -18,11 +18,11 @@ class Curves(NamedTuple):
     """A posterior can be wider than its prior, which no such curve gives. This is the information lost so."""
 
     @classmethod
-    def flat(cls, count: int, size: int) -> "Curves":
+    def flat(cls, count: int, size: int) -> Curves:
         return cls(np.zeros(count), np.zeros((count, size)), *np.zeros((2, count, size, size)))
 
     @classmethod
-    def joined(cls, parts: Iterable["Curves"]) -> "Curves":
+    def joined(cls, parts: Iterable[Curves]) -> Curves:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 

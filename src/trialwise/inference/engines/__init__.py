@@ -10,10 +10,11 @@ class Run(NamedTuple):
     """Chains x draws x unconstrained coordinates."""
     diverging: np.ndarray
     steps: np.ndarray
-    cpu_seconds: float
-    energy: np.ndarray | None = None
+    energy: np.ndarray
+    other_seconds: float = 0
+    """The CPU time of other processes."""
 
-    def keeping(self, kept: np.ndarray) -> "Run":
+    def keeping(self, kept: np.ndarray) -> Run:
         """The iterations in chains x draws, each with the divergences and steps of those up to the next."""
         chains = np.arange(len(kept))[:, None]
         ends = np.column_stack([kept[:, 1:], np.full(len(kept), self.steps.shape[1])])
@@ -21,9 +22,10 @@ class Run(NamedTuple):
             np.diff(np.cumulative_sum(x, axis=1, include_initial=True)[chains, ends], prepend=0)
             for x in (self.diverging, self.steps)
         )
-        energy = None if self.energy is None else self.energy[chains, kept]
-        return Run(self.points[chains, kept], divergences > 0, steps, self.cpu_seconds, energy)
+        return Run(
+            self.points[chains, kept], divergences > 0, steps, self.energy[chains, kept], self.other_seconds
+        )
 
-    def thinned(self, draws: int) -> "Run":
+    def thinned(self, draws: int) -> Run:
         chains, iterations = self.steps.shape
         return self.keeping(np.tile(np.arange(0, iterations, iterations // draws), (chains, 1)))

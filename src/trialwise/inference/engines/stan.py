@@ -13,7 +13,7 @@ import cmdstanpy
 import numpy as np
 
 from trialwise.compiler.stan import number_of
-from trialwise.inference.density import Point, unpack
+from trialwise.inference.density import units_of
 from trialwise.inference.engines import Run
 from trialwise.inference.engines.cmdstan import function_of
 from trialwise.inference.hierarchy import Hierarchy
@@ -23,6 +23,7 @@ from trialwise.progress import Progress
 logger = logging.getLogger(__name__)
 # A shorter warm-up would estimate the variances worse than our guess, so it tunes only the step size.
 LEARN_METRIC_FROM = 400
+PARAMETERS = ("population", "u", "session_u")
 
 
 class Console(io.StringIO):
@@ -45,19 +46,19 @@ class Console(io.StringIO):
 def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
     agent, h = hierarchy.scorer, hierarchy.layout
     rows, last = agent.rows[np.arange(agent.rows.shape[1]) < agent.lengths[:, None]], agent.lengths.cumsum()
-    sizes = len(h.group) - len(h.split), len(h.split), len(last), len(rows), len(agent.fields), len(h.low)
-    return (
-        dict(zip("NKSTFPGE", [*sizes, len(hierarchy.groups), len(h.affected)], strict=True))
-        | h._asdict()
-        | {"sessions": int(hierarchy.sessions)}
-        | {name: getattr(h, name) + 1 for name in ("subject", "group", "affected", "split")}
-        | {"first": last - agent.lengths + 1, "last": last, "trials": agent.table[rows].T}
-        | {"chosen": number_of(function_of(agent))}
-    )
+    counted = h.low, h.members[1:], h.affected, h.sigma_sd, h.origin, last, rows, agent.fields
+    data = dict(zip("PGERQSTF", map(len, counted), strict=True)) | h._asdict()
+    data |= {"subject": h.subject + 1, "affected": h.affected + 1, "chosen": number_of(function_of(agent))}
+    for name, size, layer in (("subject", "V", hierarchy.subjects), ("session", "W", hierarchy.sessions)):
+        from_one = layer._replace(owner=layer.owner + 1, following=layer.following + 1, group=layer.group + 1)
+        data |= {size: len(layer.owner), f"{name}_depth": len(layer.depths)}
+        data |= {f"{name}_{field}": array for field, array in from_one._asdict().items()}
+    return data | {"first": last - agent.lengths + 1, "last": last, "trials": agent.table[rows].T}
 
 
 def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray]:
-    return unpack(point, hierarchy.layout)._asdict()
+    population = point[: len(hierarchy.layout.origin)]
+    return dict(zip(PARAMETERS, (population, *units_of(point, hierarchy.layout)), strict=True))
 
 
 def sample(
@@ -76,7 +77,6 @@ def sample(
             parallel_chains=threads,
             seed=int(rng.integers(1, 2**31)),
             inits=[stan_values(hierarchy, hierarchy.start(rng)) for _ in range(sampler.chains)],
-            inv_metric=hierarchy.variances(),
             iter_warmup=warmup,
             iter_sampling=draws,
             adapt_delta=sampler.target_accept,
@@ -87,7 +87,7 @@ def sample(
         )
         ended = os.times()
         values, stats = fit.stan_variables(), fit.method_variables()
-    blocks = [values[name] for name in Point._fields if name in values]
+    blocks = [values[name] for name in PARAMETERS if name in values]
     points = np.concatenate([block.reshape(sampler.chains, draws, -1) for block in blocks], axis=-1)
     spent = ended.children_user + ended.children_system - began.children_user - began.children_system
-    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, spent, stats["energy__"].T)
+    return Run(points, stats["divergent__"].T > 0, stats["n_leapfrog__"].T, stats["energy__"].T, spent)

@@ -64,7 +64,7 @@ def t_tests(results: Results, table: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """One-sample tests, after the columns that say of what."""
     return table[[*keys, "n"]].assign(
         **{
-            "M (SD)": list(map(apa.mean_sd, table["mean"], table["sd"])),
+            "M (SD)": list(map(apa.mean_sd, table["mean"], table["sd"], strict=True)),
             "Against": table.get("null"),
             "t": table["t"],
             "df": table["df"],

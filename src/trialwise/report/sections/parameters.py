@@ -190,7 +190,7 @@ def blocks(results: Results) -> Blocks:
         shown = {
             "model": results.marked(table)["model"],
             "of": [reference(results, model) or SAMPLES[results.sample] for model in table["model"]],
-            "parameter": list(map(results.parameter_label, table["model"], table["parameter"])),
+            "parameter": list(map(results.parameter_label, table["model"], table["parameter"], strict=True)),
             f"Mean [{results.percent} CrI]": apa.estimates(table),
         }
         yield Table(
