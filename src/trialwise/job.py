@@ -38,12 +38,13 @@ class Order(NamedTuple):
     seed: int
     fingerprint: str
     settings: dict[str, Any]
-    """The arguments of the script's `main`, which declares their types."""
+    """The arguments of the script's `main`, which declares their types. Others only go into `fingerprint`."""
 
 
 class Job:
     def __init__(self, given: Order) -> None:
-        self.input, self.output, self.wildcards, self.threads, self.log = given[1:6]
+        self.input, self.output, self.wildcards = given.input, given.output, given.wildcards
+        self.threads, self.log = given.threads, given.log
         self.seed, self.rng = given.seed, generator(given.seed)
         self.name = f"{given.rule} ({', '.join(f'{key} {value}' for key, value in self.wildcards.items())})"
         self.last_progress = time.monotonic()

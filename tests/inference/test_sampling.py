@@ -7,12 +7,11 @@ from helpers import cohort, hierarchy_of, models_of, with_parts
 from scipy import stats
 from scipy.special import softmax
 
-from trialwise.compiler.native import Density
 from trialwise.core.columns import trials_of
 from trialwise.inference import approximation, density
 from trialwise.inference.agent import Agent
 from trialwise.inference.engines import Run, nutpie
-from trialwise.inference.fitting import run_engine
+from trialwise.inference.fitting import Sampling
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
 from trialwise.inference.ridge import find_ridge
@@ -28,14 +27,26 @@ def test_thinning_hides_no_divergence():
     assert run.diverging.tolist() == [[False, True], [False, False]]
 
 
-def log_gamma(x, shape):
-    return shape * (x[0] + x[1]) - np.exp(x[0]) - np.exp(x[1]), shape - np.exp(x)
+def test_a_further_run_joins_the_first_in_proportion_to_its_length():
+    first, later = (
+        Run(np.arange(6.0)[None] + x, np.arange(6)[None] == 1, np.ones((1, 6)), np.ones((1, 6)))
+        for x in (0, 10)
+    )
+    both = first.followed_by(later, 1 / 3)
+    assert both.points.tolist() == [[0, 3, 10, 11, 13, 14]]
+    assert both.diverging.sum() == 2
+
+
+def log_gamma(x):
+    rate = np.exp(x.clip(max=50))
+    return np.sum(1.5 * x - rate), 1.5 - rate
 
 
 @pytest.mark.parametrize("stretch", [0, 1])
 def test_longer_paths_leave_a_skewed_target_unbiased(stretch, rng):
-    target = Density(log_gamma, 1.5, 2, print)
-    run = nutpie.sample(target, lambda rng: rng.normal(size=2), Sampler(draws=4000, stretch=stretch), rng, 1)
+    run = nutpie.sample(
+        log_gamma, lambda rng: rng.normal(size=2), Sampler(draws=4000, stretch=stretch), rng, 1
+    )
     exact = stats.loggamma(1.5)
     for errors in (run.points - exact.mean(), (run.points - exact.mean()) ** 2 - exact.var()):
         assert abs(errors.mean()) < 4 * array_stats.mcse(errors.mean(axis=-1))
@@ -106,17 +117,19 @@ def test_following_a_ridge_leaves_the_posterior_as_it_is(rng):
 
 def sampled(hierarchy, sampler, rng):
     """Chains x draws of the means and sigmas, and of the subjects' parameters."""
-    populations, theta = hierarchy.draws(run_engine(hierarchy, sampler, rng, 1, None).points, rng)
-    return np.reshape([np.append(x.mu, x.sigma) for x in populations], (*theta.shape[:2], -1)), theta
+    points = Sampling(rng)(hierarchy, sampler).points
+    theta = points[..., 4:].reshape(*points.shape[:2], -1, 2)
+    return np.dstack([points[..., :2], points[..., 2:4] ** 2]), theta
 
 
 def test_coordinates_from_draws_centre_the_population(rng):
     good = hierarchy_of(Agent(MODEL, cohort("wcst", MODEL, rng, subjects=20)[0])).guess
     poor = Hierarchy(good._replace(point=good.point + 2 * good.errors()))
-    population, _ = sampled(poor, Sampler(chains=2, draws=400), rng)
-    points = np.dstack([population[..., :2], np.sqrt(population[..., 2:])]).reshape(-1, 4)
+    points = Sampling(rng)(poor, Sampler(chains=2, draws=400)).points
     before, after = (
-        np.abs(run_engine(x, Sampler(chains=2, draws=400), rng, 1, None).points[..., :4].mean((0, 1))).max()
+        np.abs(
+            nutpie.sample(x.log_density(), x.start, Sampler(chains=2), rng, 1).points[..., :4].mean((0, 1))
+        ).max()
         for x in (poor, poor.refined(points))
     )
     assert after < 0.4 < before / 2

@@ -36,7 +36,7 @@ def test_a_nested_model_never_fits_better(rng):
 def test_criteria_against_a_grid_and_their_definitions(rng):
     model = models_of("wcst")["single_rate"]
     trials, truth = cohort("wcst", model, rng, subjects=3, trials=1500, parameters={"alpha": 0.4, "beta": 4})
-    fits, axis = fit_model(model, trials, rng), (np.arange(200) + 0.5) / 200
+    fits, axis = fit_models([model], trials, rng), (np.arange(200) + 0.5) / 200
     grid = np.stack(np.meshgrid(axis, 10 * axis), axis=-1).reshape(-1, 1, 2).repeat(3, axis=1)
     evidence = logsumexp(Agent(model, trials).log_likelihood(grid), axis=0) - np.log(len(grid))
     np.testing.assert_allclose(fits["log_evidence"], evidence, atol=0.03)

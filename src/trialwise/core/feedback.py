@@ -28,6 +28,11 @@ class Feedback(NamedTuple):
         return (amounts - self.points.min()) / (self.points.max() - self.points.min())
 
 
+def with_reward(table: pd.DataFrame) -> pd.DataFrame:
+    """A column called `outcome` is the reward, if nothing else is."""
+    return table if "reward" in table or "gain" in table else table.rename(columns={"outcome": "reward"})
+
+
 def are_amounts(points: pd.Series) -> bool:
     shares = points.value_counts(normalize=True)
     return set(shares.index) != {1, 2} if len(shares) == 2 else shares.iloc[2:].sum() >= STRAY

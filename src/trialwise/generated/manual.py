@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import trialwise
-from trialwise import schema
 from trialwise.api import Posterior
 from trialwise.core.catalogue import catalogue
 from trialwise.core.learner import Learner, Parameter, declared, families_of, name_of
 from trialwise.core.registry import Registry
 from trialwise.core.task import Task
+from trialwise.generated import schema
 from trialwise.paths import ROOT
 
 MARK = "<!-- `make docs` writes the rest of this page from the code. -->\n"

@@ -38,6 +38,12 @@ class Guess(NamedTuple):
     def sigma_errors(self) -> np.ndarray:
         return (2 * self.point * self.errors())[self.search.coordinates.roots]
 
+    def moved_to(self, points: np.ndarray) -> Guess:
+        """Draws that hardly moved would give too narrow a guess, and few of them give poor correlations."""
+        points = np.concatenate(points[..., : len(self.point)])
+        widening = (points.std(axis=0) / self.errors()).clip(1)
+        return Guess(self.search, points.mean(axis=0), self.covariance * np.outer(widening, widening))
+
     def raw(self, sigma_unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The point and the covariance, with each sigma before its softplus."""
         point, slopes, roots = self.point.copy(), np.ones(len(self.point)), self.search.coordinates.roots

@@ -247,19 +247,24 @@ def log_density(point: np.ndarray, given: tuple) -> tuple[float, np.ndarray]:
 
 
 @compiled
-def draw(
-    point: np.ndarray, arrays: tuple, likelihood: tuple, luck: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The population, and each sequence's parameters. Its uniform `luck` picks one part, by the shares."""
+def draw(point: np.ndarray, arrays: tuple, likelihood: tuple, luck: np.ndarray, found: np.ndarray) -> None:
+    """Fills `found` with the population in the coordinates of `em`, and then each sequence's parameters.
+
+    A sequence's uniform `luck` picks one of its parts, by their shares.
+    """
     placed = place(point, arrays, likelihood[-1].size)
-    layer, theta = Layer(*(arrays[2] if len(Layer(*arrays[2]).owner) else arrays[1])), placed.theta
+    h, (size, _), end = Layout(*arrays[0]), placed.theta.shape, len(placed.above)
+    for i in range(end):
+        k = i - len(h.prior_sd)
+        found[i] = np.sqrt(placed.sigmas[k]) if 0 <= k < len(placed.sigmas) else placed.above[i]
+    layer, owners, shares = (
+        Layer(*(arrays[2] if h.members[-1] else arrays[1])),
+        np.arange(len(luck)),
+        np.ones(len(luck)),
+    )
     if layer.depths[0]:
-        shares, theta = (
-            weigh(arrays, placed, score(theta, likelihood)[0])[1],
-            np.empty((len(theta), len(luck))),
-        )
-        for v, owner in enumerate(layer.owner):
-            for p in range(len(theta) if luck[owner] >= 0 else 0):
-                theta[p, owner] = placed.theta[p, v]
-            luck[owner] -= shares[v]
-    return placed.above, placed.sigmas, placed.root, theta
+        owners, shares = layer.owner, weigh(arrays, placed, score(placed.theta, likelihood)[0])[1]
+    for v, owner in enumerate(owners):
+        for p in range(size if luck[owner] >= 0 else 0):
+            found[end + owner * size + p] = placed.theta[p, v]
+        luck[owner] -= shares[v]

@@ -109,11 +109,11 @@ def with_modes(parts: Parts, setting: Setting) -> Parts:
 
 
 def divided(curves: Curves, setting: Setting, tolerance: float) -> Parts:
-    """From one curve each, to as many as bring a sequence's misfit within `tolerance` for each parameter."""
+    """As many curves as bring each sequence's misfit within `tolerance` x sqrt(parameters)."""
     whole, misfit = improved(Parts.of(curves), setting, 2)
     parts, settled = whole, []
     for count in COUNTS:
-        if (done := misfit <= tolerance * setting.mean.shape[1]).all():
+        if (done := misfit <= tolerance * np.sqrt(setting.mean.shape[1])).all():
             break
         settled.append(parts.taking(done))
         parts, misfit = improved(

@@ -8,9 +8,8 @@ from trialwise.inference.approximation import Guess
 from trialwise.inference.em.mode import Search
 from trialwise.inference.engines import Run
 from trialwise.inference.parts import Parts
-from trialwise.inference.structure import Population
 
-TOLERANCE, FINER = 0.03, 3
+TOLERANCE, FINER = 0.05, 2.5
 """The misfit beyond which a sequence gets another part, and its divisor for each further attempt."""
 
 
@@ -55,27 +54,15 @@ class Hierarchy:
     def kept(self, run: Run, draws: int) -> Run:
         return run.thinned(draws)
 
-    def draws(self, points: np.ndarray, rng: np.random.Generator) -> tuple[list[Population], np.ndarray]:
-        """What chains of points mean: populations, and chains x draws x sequences x parameters."""
-        s, own, populations = self.structure, self.search.coordinates, []
-        theta, sigmas = (
-            np.empty((*points.shape[:2], len(s.subject), s.parameters)),
-            s.parameters * len(s.groups),
-        )
-        for index in np.ndindex(points.shape[:2]):
-            point, luck = np.array(points[index]), rng.random(len(s.subject))
-            above, sigma, root, found = density.draw(point, self.arrays_at(point), self.likelihood, luck)
-            daily = sigma[sigmas:] if s.sessions else np.zeros(s.parameters)
-            populations.append(
-                Population(
-                    above[own.mu], sigma[:sigmas].reshape(s.parameters, -1), above[own.gamma], daily, root
-                )
-            )
-            theta[index] = found[:, : len(luck)].T
-        return populations, theta
+    def interpreted(self, run: Run, draws: int, rng: np.random.Generator) -> Run:
+        """Each point becomes the population in the coordinates of `em`, and each sequence's parameters."""
+        run, sequences = self.kept(run, draws), len(self.structure.subject)
+        found = np.empty((*run.steps.shape, len(self.guess.point) + sequences * self.structure.parameters))
+        for index in np.ndindex(run.steps.shape):
+            point = np.array(run.points[index])
+            density.draw(point, self.arrays_at(point), self.likelihood, rng.random(sequences), found[index])
+        return run._replace(points=found)
 
     def refined(self, points: np.ndarray) -> Hierarchy:
-        """The same posterior, in closer coordinates that are fitted to these draws of its population."""
-        # The first guess keeps the covariance from collapsing if the chains were stuck.
-        covariance = np.cov(points.T) + self.guess.covariance / 10
-        return Hierarchy(Guess(self.search, points.mean(axis=0), covariance), self.tolerance / FINER)
+        """The same posterior, in coordinates that are fitted to these interpreted draws."""
+        return Hierarchy(self.guess.moved_to(points), self.tolerance / FINER)

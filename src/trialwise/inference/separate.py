@@ -53,17 +53,8 @@ def fit_sequence(single: Agent, known: np.ndarray, base: np.ndarray | None) -> d
     }
 
 
-def by_chance(model: Model, trials: pd.DataFrame) -> np.ndarray:
-    agent = Agent(chance(model.task), trials)
-    return agent.log_likelihood(np.empty((len(agent.lengths), 0)))
-
-
 def fit_model(
-    model: Model,
-    trials: pd.DataFrame,
-    rng: np.random.Generator | None,
-    fitted: Fitted = (),
-    guessing: np.ndarray | None = None,
+    model: Model, trials: pd.DataFrame, rng: np.random.Generator | None, fitted: Fitted = ()
 ) -> pd.DataFrame:
     """A row per sequence. The search also starts from the optima of nested models among `fitted`.
 
@@ -78,14 +69,11 @@ def fit_model(
     base = base_points(k, rng) if rng and k else None
     sequences = counted(range(len(agent.lengths)), model.name)
     fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in sequences])
-    if guessing is None:
-        guessing = fits["log_lik"].to_numpy() if model.name == "chance" else by_chance(model, trials)
     return agent.sequences.assign(
         model=model.name,
         family=model.family,
         n_parameters=k,
         n_trials=agent.lengths,
-        pseudo_r2=1 - fits["log_lik"] / guessing.clip(max=-1e-12),
         likelihood_per_trial=np.exp(fits["log_lik"] / agent.lengths),
     ).join(fits)
 
@@ -95,11 +83,13 @@ def fit_models(
 ) -> pd.DataFrame:
     """Simpler models go first, so that none fits better than a model that contains it."""
     earlier, ordered = list(fitted), sorted(models, key=lambda model: len(model.ranges))
-    guessing = None if ordered[0].name == "chance" else by_chance(ordered[0], trials)
     new: list[tuple[Model, pd.DataFrame]] = []
     for model in ordered:
-        new.append((model, fits := fit_model(model, trials, rng, earlier + new, guessing)))
-        guessing = fits["log_lik"].to_numpy() if model.name == "chance" else guessing
+        new.append((model, fit_model(model, trials, rng, earlier + new)))
+    guesser = Agent(chance(ordered[0].task), trials)
+    guessing = guesser.log_likelihood(np.empty((len(guesser.lengths), 0))).clip(max=-1e-12)
+    for _, fits in new:
+        fits.insert(fits.columns.get_loc("n_trials") + 1, "pseudo_r2", 1 - fits["log_lik"] / guessing)
     return pd.concat([fits for _, fits in new], ignore_index=True)
 
 

@@ -10,6 +10,8 @@ from trialwise.settings import Name, Settings
 
 Engine = Literal["stan", "nutpie", "em"]
 Sample = Literal["all", "top", "random"]
+LONGEST = 8
+"""The greatest `thin` of a further attempt."""
 
 
 class MaximumLikelihood(Settings):
@@ -39,7 +41,7 @@ def priors_of(parameters: list[str], priors: Mapping[str, Prior]) -> list[Prior]
 
 
 class Sampler(Settings):
-    """The effort of NUTS. A fit that does not converge is run again with greater effort."""
+    """How long the sampler runs. A fit that does not converge is extended."""
 
     chains: int = Field(default=4, ge=2, le=64)
     """Number of chains."""
@@ -50,25 +52,31 @@ class Sampler(Settings):
     target_accept: float = Field(default=0.8, gt=0.5, lt=1)
     """Higher takes smaller steps."""
     stretch: int = Field(default=0, ge=0, le=5)
-    """Doublings of the effort for slowly mixing models: of nutpie's trajectories, or of Stan's iterations."""
+    """Each step up makes the sampler work about twice as long for a draw. It is seldom needed."""
     thin: int = Field(default=1, ge=1, le=20)
     """Iterations for each draw that is kept."""
     attempts: int = Field(default=4, ge=1, le=8)
-    """How often a fit may be run. From the third on, each run takes about twice as long as the last."""
+    """How often a fit may be run. A further run is up to eight times as long as the first."""
 
     @property
     def once(self) -> Sampler:
         return self.model_copy(update={"attempts": 1})
 
-    def harder(self, shortfall: float, diverged: bool, failures: int) -> Sampler:
-        """Smaller steps after divergences, and more of them the further the effective size fell short."""
-        draws, first = max(self.draws, min(2 * self.draws, 1000)), failures == 1
-        longer = shortfall > 0.75 if first else draws == self.draws and (shortfall > 0.75 or not diverged)
+    @property
+    def iterations(self) -> int:
+        return self.draws * self.thin
+
+    def harder(self, shortfall: float, diverged: bool, iterations: int) -> Sampler:
+        """After so many `iterations`, whose effective size would have to be `shortfall` times as large.
+
+        A run without divergences is kept, so the next one need only make up the rest.
+        """
+        draws = max(self.draws, min(2 * self.draws, 1000))
+        wanted = iterations * (2 if shortfall > (1.1 if diverged else 1.6) else 1)
         effort = {
-            "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1.5 if first else 1),
-            "stretch": self.stretch + first * ((shortfall > 1 or not diverged) + (shortfall > 1.25)),
+            "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1),
             "draws": draws,
-            "thin": self.thin * (1 + longer),
+            "thin": max(self.thin, min(wanted // draws, LONGEST)),
         }
         return self.model_copy(update=effort)
 

@@ -39,11 +39,6 @@ class Coordinates:
             correlation_root(point[self.slants], size),
         )
 
-    def point_of(self, population: Population) -> np.ndarray:
-        mu, sigma, gamma, sigma_session, root = population
-        sigmas = np.append(sigma, sigma_session if self.structure.sessions else [])
-        return np.concatenate([mu, gamma, np.sqrt(sigmas), (root / root.diagonal()[:, None])[self.below]])
-
     def log_prior(
         self, point: np.ndarray, root: np.ndarray, jacobian: bool = True
     ) -> tuple[float, np.ndarray]:

@@ -82,7 +82,7 @@ class Search:
         self.point = start + best.x / scale
         return -best.fun
 
-    def polish(self, rounds: int | None = None) -> None:
+    def polish(self, rounds: int | None = None, enough: float = SETTLED) -> None:
         """Quasi-Newton steps on the exact gradient, which also follow a ridge that the curves do not see."""
         hessian, step, before, self.known_curvature = None, None, None, None
         for _ in range(rounds or ROUNDS):
@@ -94,7 +94,7 @@ class Search:
             else:
                 hessian.update(step, before - slope)
             step, before = np.linalg.solve(hessian.get_matrix(), slope), slope
-            self.settled = bool(step @ slope / 2 < SETTLED)
+            self.settled = bool(step @ slope / 2 < enough)
             if self.settled:
                 return
             step /= max(1, np.max(np.abs(step) / self.reach()))

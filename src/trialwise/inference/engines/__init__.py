@@ -26,6 +26,13 @@ class Run(NamedTuple):
             self.points[chains, kept], divergences > 0, steps, self.energy[chains, kept], self.other_seconds
         )
 
+    def followed_by(self, later: Run, share: float) -> Run:
+        """As many draws as `later` has, of which `share` come from this run."""
+        (chains, own), draws = self.steps.shape, later.steps.shape[1]
+        kept = np.interp(np.arange(draws), [0, share * draws, draws], [0, own, own + draws]).astype(int)
+        both = Run._make([*map(np.hstack, zip(self[:-1], later[:-1], strict=True)), later.other_seconds])
+        return both.keeping(np.tile(kept, (chains, 1)))
+
     def thinned(self, draws: int) -> Run:
         chains, iterations = self.steps.shape
         return self.keeping(np.tile(np.arange(0, iterations, iterations // draws), (chains, 1)))

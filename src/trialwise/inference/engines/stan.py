@@ -46,7 +46,7 @@ class Console(io.StringIO):
 def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
     agent, h = hierarchy.scorer, hierarchy.layout
     rows, last = agent.rows[np.arange(agent.rows.shape[1]) < agent.lengths[:, None]], agent.lengths.cumsum()
-    counted = h.low, h.members[1:], h.affected, h.sigma_sd, h.origin, last, rows, agent.fields
+    counted: tuple = h.low, h.members[1:], h.affected, h.sigma_sd, h.origin, last, rows, agent.fields
     data = dict(zip("PGERQSTF", map(len, counted), strict=True)) | h._asdict()
     data |= {"subject": h.subject + 1, "affected": h.affected + 1, "chosen": number_of(function_of(agent))}
     for name, size, layer in (("subject", "V", hierarchy.subjects), ("session", "W", hierarchy.sessions)):

@@ -5,7 +5,7 @@ import pandas as pd
 
 from trialwise import limits
 from trialwise.core.decoding import levels_of, require
-from trialwise.core.feedback import Feedback, expected_rewards, feedback
+from trialwise.core.feedback import Feedback, expected_rewards, feedback, with_reward
 from trialwise.core.responses import answers, distinct, evident_rewards, numbered
 from trialwise.core.timeline import Category
 from trialwise.errors import InputError
@@ -84,8 +84,7 @@ def shown_for_other(table: pd.DataFrame, paid: Feedback, data: Files, findings: 
 
 
 def decode(table: pd.DataFrame, data: Files, payoffs: list[float] | None, findings: Findings) -> pd.DataFrame:
-    if "reward" not in table and "gain" not in table:
-        table = table.rename(columns={"outcome": "reward"})
+    table = with_reward(table)
     given = answers(table, data)
     arms = label_list(data.options) if data.options else find_arms(given)
     if not 2 <= len(arms) <= limits.ARMS:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from trialwise.core.columns import SEQUENCE, runs_of
 from trialwise.core.decoding import levels_of, require, restarts
-from trialwise.core.feedback import amounts
+from trialwise.core.feedback import amounts, with_reward
 from trialwise.core.responses import answers, distinct, numbered
 from trialwise.core.timeline import Category, Choice
 from trialwise.errors import InputError
@@ -76,8 +76,7 @@ def is_better(trials: pd.DataFrame) -> pd.Series:
 
 
 def decode(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
-    if "reward" not in table and "gain" not in table:
-        table = table.rename(columns={"outcome": "reward"})
+    table = with_reward(table)
     given, shown = answers(table, data), labels(table["context"])
     options, contexts = responses(given, data, findings), levels_of(Category("context", "contexts"), shown)
     given = given.replace("", options[0])

@@ -10,7 +10,7 @@ from pydantic import PositiveFloat
 from trialwise.core import payouts
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.decoding import levels_of
-from trialwise.core.feedback import amounts
+from trialwise.core.feedback import amounts, with_reward
 from trialwise.core.proposal import Proposal
 from trialwise.core.responses import answers, numbered
 from trialwise.core.task import Chart, Curve, Task, Term
@@ -72,8 +72,7 @@ class Iowa(Task):
         return recognition.propose(judge, self.stated.unit)
 
     def decode(self, table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
-        if "reward" not in table and "gain" not in table:
-            table = table.rename(columns={"outcome": "reward"})
+        table = with_reward(table)
         given = answers(table, data)
         names = levels_of(self.timeline[0], given, data.options)
         choice = numbered(table, given, names, "deck", findings)

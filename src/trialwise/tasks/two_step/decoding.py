@@ -4,7 +4,7 @@ import pandas as pd
 
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.decoding import levels_of
-from trialwise.core.feedback import expected_rewards, feedback
+from trialwise.core.feedback import expected_rewards, feedback, with_reward
 from trialwise.core.responses import answers, distinct, numbered
 from trialwise.core.timeline import Category, Choice
 from trialwise.errors import InputError
@@ -47,8 +47,7 @@ def second_stage(table: pd.DataFrame, data: Files, findings: Findings) -> tuple[
 
 
 def decode(table: pd.DataFrame, data: Files, findings: Findings) -> pd.DataFrame:
-    if "reward" not in table and "gain" not in table:
-        table = table.rename(columns={"outcome": "reward"})
+    table = with_reward(table)
     given = made(table, "choice", data)
     choice = numbered(table, given, levels_of(Choice("choice", 2), given, data.options), "choice", findings)
     state, second = second_stage(table, data, findings)

@@ -1,11 +1,10 @@
-"""Generates the config's JSON schema and its reference page: `python -m trialwise.schema`."""
+"""Generates the config's JSON schema and its reference page."""
 
 import json
 from typing import Any
 
 from trialwise.config import Config
 from trialwise.core.registry import Registry
-from trialwise.paths import ROOT
 
 INTRODUCTION = """\
 # The config
@@ -64,8 +63,3 @@ def generated() -> dict[str, str]:
         "workflow/schemas/config.schema.json": json.dumps(schema, indent=1) + "\n",
         "docs/config.md": INTRODUCTION + "".join(section(*item) for item in sections.items()),
     }
-
-
-if __name__ == "__main__":
-    for path, text in generated().items():
-        (ROOT / path).write_text(text, encoding="utf-8")
