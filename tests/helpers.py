@@ -99,3 +99,8 @@ def with_parts(hierarchy, counts, rng):
         height=parts.curves.height - np.vecdot(tilt, centres), pull=parts.curves.pull + tilt
     )
     return Hierarchy(hierarchy.guess, parts=Parts(parts.owner, curves, rng.uniform(-0.3, 0.3, tilt.shape)))
+
+
+def in_double_precision(hierarchy):
+    hierarchy.likelihood = hierarchy.likelihood[1:] * 2
+    return hierarchy

@@ -1,12 +1,15 @@
 """Coordinates and longer paths may change the speed of sampling, and nothing else."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from helpers import cohort, hierarchy_of, models_of, with_parts
+from helpers import cohort, hierarchy_of, in_double_precision, models_of, own_model, with_parts
 from scipy import stats
 from scipy.special import softmax
 
+import trialwise
 from trialwise.core.columns import trials_of
 from trialwise.inference import approximation, density
 from trialwise.inference.agent import Agent
@@ -15,6 +18,7 @@ from trialwise.inference.fitting import Sampling
 from trialwise.inference.hierarchy import Hierarchy
 from trialwise.inference.link import natural, phi_approx
 from trialwise.inference.ridge import find_ridge
+from trialwise.inference.scoring import likelihoods_of, score
 from trialwise.inference.settings import Assumptions, Prior, Sampler
 
 MODEL = models_of("wcst")["single_rate"]
@@ -64,11 +68,12 @@ def test_any_coordinates_give_the_stated_posterior(layered, bent, rng, monkeypat
     hierarchy = hierarchy_of(agent, assumptions=Assumptions(priors=priors, correlated=layered))
     monkeypatch.setattr(approximation, "divided", lambda *_: with_parts(hierarchy, [1], rng).parts)
     hierarchy = find_ridge(hierarchy.guess, 0) if bent else Hierarchy(hierarchy.guess)
+    in_double_precision(hierarchy)
     if bent:
         hierarchy.course.table[:, 0] = 0  # no filling
 
     def stated(point):
-        placed = density.place(point, hierarchy.arrays_at(point), 8)
+        placed = density.place(point, hierarchy.arrays_at(point))
         layers = [(placed.root @ placed.root.T)[below], placed.sessions.offset.T] * layered
         found = placed.above[:3], placed.sigmas[:3], placed.subjects.value.T, placed.sigmas[3:], *layers
         return np.concatenate(found, axis=None)
@@ -103,7 +108,7 @@ def test_following_a_ridge_leaves_the_posterior_as_it_is(rng):
     ridge = find_ridge(straight.guess, 0, tolerance=0.003)
     assert len(ridge.parts.owner) > 10
     ridge.course.table[:, 0] = np.linspace(0, 3, len(ridge.course.table))
-    point, function = ridge.start(rng), ridge.log_density()
+    point, function = ridge.start(rng), in_double_precision(copy(ridge)).log_density()
     slopes = [(function(point + x)[0] - function(point - x)[0]) / 2e-6 for x in 1e-6 * np.eye(len(point))]
     np.testing.assert_allclose(function(point)[1], slopes, atol=1e-4)
     plain, bent = (
@@ -165,3 +170,34 @@ def test_a_real_subject_with_two_modes_visits_both_in_their_proportion(wolpe, rn
     assert (np.abs(np.diff(alpha[..., torn])) > 0.5).sum(axis=1).min() > 20
     errors = alpha[..., torn] - alpha_by_quadrature(agent, torn, population)
     assert abs(errors.mean()) < 4 * array_stats.mcse(errors)
+
+
+class Distant(trialwise.Learner):
+    """Its values differ only in their sixth digit."""
+
+    task = "bandit"
+    alpha = trialwise.Parameter(0, 1)
+    beta = trialwise.Parameter(0, 10)
+
+    def start(self, design):
+        self.q = np.full(design.options, 1e6)
+
+    def step(self, trial):
+        choice = trial.choose(self.beta * self.q)
+        self.q[choice] += self.alpha * (1e6 + trial.reward - self.q[choice])
+
+
+def test_single_precision_is_used_only_where_it_is_accurate(rng):
+    trials, usual = cohort("bandit", "single_rate", rng)[0], models_of("bandit")["single_rate"]
+    theta = rng.uniform([0.1, 1], [0.9, 5], (6, 2)).T.copy()
+    for model, kernels in ((usual, 2), (own_model(Distant), 1)):
+        likelihoods = likelihoods_of(agent := Agent(model, trials), [theta])
+        assert len({address for address, *_ in likelihoods}) == kernels
+        np.testing.assert_allclose(score(theta, likelihoods)[0], agent.log_likelihood(theta.T), atol=1e-4)
+
+
+def test_double_precision_takes_over_where_single_precision_underflows(rng):
+    agent = Agent(MODEL, cohort("wcst", MODEL, rng)[0])
+    likelihoods, extreme = likelihoods_of(agent, [np.full((2, 6), 0.5)]), np.repeat([[0.9], [300]], 6, axis=1)
+    assert not np.isfinite(score(extreme, likelihoods[:1] * 2)).all()
+    np.testing.assert_allclose(score(extreme, likelihoods)[0], agent.log_likelihood(extreme.T))

@@ -1,12 +1,13 @@
 """The hierarchy is written in Python and in Stan. These tests hold the two equal, around every learner."""
 
+from copy import copy
 from functools import cache
 from pathlib import Path
 
 import cmdstanpy
 import numpy as np
 import pytest
-from helpers import EVERY_PART, cohort, hierarchy_of, models_of, own_model, with_parts
+from helpers import EVERY_PART, cohort, hierarchy_of, in_double_precision, models_of, own_model, with_parts
 from random_learners import random_learner
 
 import trialwise
@@ -78,7 +79,7 @@ def test_density_and_gradient_are_equal(task, model, sessions, program, rng, mon
     agent = Agent(model, trials if sessions else trials.assign(session="1"))
     hierarchy = hierarchy_of(agent, subjects, regression, Assumptions(priors=priors, correlated=not plain))
     hierarchy = with_parts(hierarchy, [1] if plain else [1, 3, 1, 2], rng)
-    ours = hierarchy.log_density()
+    usual, ours = hierarchy.log_density(), in_double_precision(copy(hierarchy)).log_density()
     offsets = []
     for point in rng.normal(0, 0.4, (2, hierarchy.size)):
         theirs = program.log_prob(
@@ -86,6 +87,7 @@ def test_density_and_gradient_are_equal(task, model, sessions, program, rng, mon
         ).to_numpy()[0]
         value, gradient = ours(point)
         np.testing.assert_allclose(gradient, theirs[1:], rtol=1e-7, atol=1e-7)
+        np.testing.assert_allclose(np.append(*usual(point)), [value, *gradient], rtol=1e-4, atol=2e-3)
         offsets.append(value - theirs[0])
     np.testing.assert_allclose(offsets, 0, atol=1e-7)
 
@@ -102,7 +104,7 @@ def test_the_kernel_equals_a_learner_written_by_hand_in_stan(program, rng):
     }
     for point in rng.normal(0, 0.4, (3, hierarchy.size)):
         theirs = program.log_prob(stan_values(hierarchy, point), given, sig_figs=17).iloc[0, 0]
-        assert hierarchy.log_density()(point)[0] == pytest.approx(theirs, rel=1e-9)
+        assert in_double_precision(hierarchy).log_density()(point)[0] == pytest.approx(theirs, rel=1e-9)
 
 
 def test_both_engines_give_the_same_posterior():

@@ -1,6 +1,6 @@
 """Prints a program for LLVM, numba's code generator, with sequences side by side in its vectors.
 
-The kernel's arrays, with `WIDTH` sequences to a block:
+The kernel's arrays, with `WIDTH` sequences to a block. They hold doubles, whatever its own precision:
 
     data      blocks x trials x fields x WIDTH
     lengths   blocks x WIDTH
@@ -9,13 +9,15 @@ The kernel's arrays, with `WIDTH` sequences to a block:
     rows      rows x trials x runs
 """
 
+import platform
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from trialwise.compiler import graph
 from trialwise.compiler.graph import Node, Value
 from trialwise.compiler.program import Program
-from trialwise.compiler.vectors import LIBRARY, REAL, TRUTH, WHOLE, WIDTH, Code, Operand, spelt
+from trialwise.compiler.routines import library
+from trialwise.compiler.vectors import BITS, DOUBLE, Code, Lanes, Operand
 
 ARITHMETIC = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}
 COMPARISONS = {"less": "olt", "at_most": "ole", "equal": "oeq"}
@@ -24,29 +26,47 @@ HEAD = (
     "void @run(ptr noalias %data, ptr noalias %lengths, i64 %blocks, i64 %trials, ptr noalias %theta,"
     " i64 %runs, ptr noalias %sums, ptr noalias %rows, ptr noalias %scratch)"
 )
+# Fading values soon leave the range of single precision, where some processors become a hundred times slower.
+FLUSH_TO_ZERO = (
+    "%usual = alloca i32",
+    "%flushing = alloca i32",
+    "call void @llvm.x86.sse.stmxcsr(ptr %usual)",
+    "store i32 40896, ptr %flushing",
+    "call void @llvm.x86.sse.ldmxcsr(ptr %flushing)",
+)
 
 
 def scratch_size(program: Program) -> int:
-    return WIDTH * sum(len(table.first) for table in program.tables.values())
+    return DOUBLE.width * sum(len(table.first) for table in program.tables.values())
 
 
 class Printer(Code):
-    def __init__(self, program: Program, fields: Sequence[Any], small: bool) -> None:
-        super().__init__()
+    def __init__(self, program: Program, fields: Sequence[Any], small: bool, lanes: Lanes) -> None:
+        super().__init__(lanes)
+        self.whole, self.doubles = lanes.of("i64"), lanes.of("double")
         self.program, self.fields, self.small = program, list(fields), small
         self.names: dict[Node, str] = {}
-        self.cells = {node: self(f"alloca {REAL}") for node in program.cells}
-        self.sums = [self(f"alloca {REAL}") for _ in program.sums]
+        self.cells = {node: self(f"alloca {self.real}") for node in program.cells}
+        self.sums = [self(f"alloca {self.real}") for _ in program.sums]
         self.tables, used = {}, 0
         for name, table in program.tables.items():
-            self.tables[name] = self(f"getelementptr {REAL}, ptr %scratch, i64 {used}")
+            self.tables[name] = self(f"getelementptr {self.real}, ptr %scratch, i64 {used}")
             used += len(table.first)
 
     def get(self, place: str) -> str:
-        return self(f"load {REAL}, ptr {place}, align 8")
+        return self(f"load {self.real}, ptr {place}, align 8")
 
     def put(self, place: str, x: Operand) -> None:
-        self.do(f"store {REAL} {spelt(x)}, ptr {place}, align 8")
+        self.do(f"store {self.typed(x)}, ptr {place}, align 8")
+
+    def read(self, place: str) -> str:
+        """From an array of doubles."""
+        found = self(f"load {self.doubles}, ptr {place}, align 8")
+        return found if self.lanes is DOUBLE else self(f"fptrunc {self.doubles} {found} to {self.real}")
+
+    def write(self, place: str, x: str) -> None:
+        found = x if self.lanes is DOUBLE else self(f"fpext {self.real} {x} to {self.doubles}")
+        self.do(f"store {self.doubles} {found}, ptr {place}, align 8")
 
     def column(self, array: str, row: int | str) -> str:
         """Where the present runs are, in a row of an array that has a column for each run."""
@@ -64,28 +84,30 @@ class Printer(Code):
     def instruction(self, node: Node, x: list[Operand]) -> str:
         match op := node.op:
             case "parameter":
-                return self.get(self.column("%theta", node.name))
+                return self.read(self.column("%theta", node.name))
             case "state":
                 return self.get(self.cells[node])
             case "field":
-                kind = f"<{WIDTH} x i8>" if self.small else REAL
+                kind = self.lanes.of("i8") if self.small else self.doubles
                 at = self(f"add i64 %fields, {self.fields.index(node.name)}")
-                found = self(
-                    f"load {kind}, ptr {self(f'getelementptr {kind}, ptr %data, i64 {at}')}, align 1"
-                )
-                return self(f"sitofp {kind} {found} to {REAL}") if self.small else found
+                place = self(f"getelementptr {kind}, ptr %data, i64 {at}")
+                if not self.small:
+                    return self.read(place)
+                return self(f"sitofp {kind} {self(f'load {kind}, ptr {place}, align 1')} to {self.real}")
             case "load":
-                return self(f"call {REAL} @load(ptr {self.tables[node.name]}, {REAL} {spelt(x[0])})")
+                return self(
+                    f"call {self.real} @load(ptr {self.tables[node.name]}, {self.real} {self.spelt(x[0])})"
+                )
             case "weight":
-                return spelt(x[0])
+                return self.spelt(x[0])
             case "where":
                 return self.where(*x)
             case "negative":
-                return self(f"fneg {REAL} {x[0]}")
+                return self(f"fneg {self.real} {x[0]}")
             case "and" | "or":
-                return self(f"{op} {TRUTH} {x[0]}, {x[1]}")
+                return self(f"{op} {self.truth} {x[0]}, {x[1]}")
             case "not":
-                return self(f"xor {TRUTH} {x[0]}, {spelt(True)}")
+                return self(f"xor {self.truth} {x[0]}, {self.spelt(True)}")
         if op in ARITHMETIC:
             return self.arithmetic(ARITHMETIC[op], *x)
         return self.compare(COMPARISONS[op], *x) if op in COMPARISONS else self.call(FUNCTIONS[op], *x)
@@ -93,11 +115,12 @@ class Printer(Code):
     def fill_tables(self, chosen: Operand) -> None:
         for name, table in self.program.tables.items():
             for start, end, value in table.runs:
-                given = f"i64 {start}, i64 {end}, {TRUTH} {spelt(chosen)}, {REAL} {spelt(self.name(value))}"
+                given = f"i64 {start}, i64 {end}, {self.truth} {self.spelt(chosen)}, "
+                given += self.typed(self.name(value))
                 self.do(f"call void @fill(ptr {self.tables[name]}, {given})")
 
     def if_any(self, condition: str, label: str) -> None:
-        found = self(f"call i1 @llvm.vector.reduce.or({TRUTH} {condition})")
+        found = self(f"call i1 @llvm.vector.reduce.or({self.truth} {condition})")
         self.do(f"br i1 {found}, label %{label}, label %after_{label}", f"{label}:")
 
     def add_logs(self, *factors: Operand) -> None:
@@ -107,11 +130,11 @@ class Printer(Code):
     def start_block(self) -> None:
         self.do(
             "%run = load i64, ptr %run_at",
-            f"%lap = sdiv i64 %run, {WIDTH}",
+            f"%lap = sdiv i64 %run, {self.lanes.width}",
             "%block = srem i64 %lap, %blocks",
-            f"%length_at = getelementptr {WHOLE}, ptr %lengths, i64 %block",
-            f"%length = load {WHOLE}, ptr %length_at, align 8",
-            f"%longest = call i64 @llvm.vector.reduce.smax({WHOLE} %length)",
+            f"%length_at = getelementptr {self.whole}, ptr %lengths, i64 %block",
+            f"%length = load {self.whole}, ptr %length_at, align 8",
+            f"%longest = call i64 @llvm.vector.reduce.smax({self.whole} %length)",
             "%first_trial = mul i64 %block, %trials",
             "store i64 0, ptr %t_at",
         )
@@ -129,9 +152,10 @@ class Printer(Code):
             "%t = load i64, ptr %t_at",
             "%trial_number = add i64 %first_trial, %t",
             f"%fields = mul i64 %trial_number, {len(self.fields)}",
-            f"%t_once = insertelement {WHOLE} poison, i64 %t, i32 0",
-            f"%t_all = shufflevector {WHOLE} %t_once, {WHOLE} poison, <{WIDTH} x i32> zeroinitializer",
-            f"%live = icmp slt {WHOLE} %t_all, %length",
+            f"%t_once = insertelement {self.whole} poison, i64 %t, i32 0",
+            f"%t_all = shufflevector {self.whole} %t_once, {self.whole} poison, "
+            f"{self.lanes.of('i32')} zeroinitializer",
+            f"%live = icmp slt {self.whole} %t_all, %length",
         )
         self.compute(program.outputs)
         for place, term in zip(self.sums, program.sums, strict=True):
@@ -139,12 +163,12 @@ class Printer(Code):
             self.put(place, self.where("%live", self.arithmetic("add", before, self.name(term)), before))
         for i, value in enumerate(program.rows):
             row = self(f"add i64 %t, {self(f'mul i64 %trials, {i}')}")
-            self.put(self.column("%rows", row), self.where("%live", self.name(value), 0.0))
+            self.write(self.column("%rows", row), self.where("%live", self.name(value), 0.0))
         for node, (_, then) in program.cells.items():
             self.put(self.cells[node], self.name(then))
         for name, table in program.tables.items():
             for store in table.stores:
-                given = ", ".join(f"{REAL} {spelt(self.name(x))}" for x in store)
+                given = ", ".join(f"{self.real} {self.spelt(self.name(x))}" for x in store)
                 self.do(f"call void @store(ptr {self.tables[name]}, {given})")
         if program.tables and isinstance(program.restart, Node):
             self.if_any(self.names[program.restart], "restart")
@@ -153,7 +177,7 @@ class Printer(Code):
         # A logarithm costs as much as the rest of a trial, so the factors wait until underflow threatens.
         before, factor = self.get("%product_at"), self.where("%live", self.name(program.factor), 1.0)
         self.put("%product_at", product := self.arithmetic("mul", before, factor))
-        self.if_any(self.compare("olt", product, 1e-200), "underflow")
+        self.if_any(self.compare("olt", product, float(self.lanes.limits.tiny) ** 0.65), "underflow")
         self.add_logs(before, factor)
         self.put("%product_at", 1.0)
         self.do("br label %after_underflow", "after_underflow:")
@@ -165,10 +189,12 @@ class Printer(Code):
         self.do(f"after_{label}:")
 
 
-def source(program: Program, fields: Sequence[Any], small: bool) -> str:
+def source(program: Program, fields: Sequence[Any], small: bool, lanes: Lanes) -> str:
     """`small` data are bytes, and other data are doubles."""
-    code = Printer(program, fields, small)
-    code.do("%run_at = alloca i64", "%t_at = alloca i64", f"%product_at = alloca {REAL}")
+    code = Printer(program, fields, small, lanes)
+    code.do("%run_at = alloca i64", "%t_at = alloca i64", f"%product_at = alloca {code.real}")
+    if flushing := lanes is not DOUBLE and platform.machine() in ("x86_64", "AMD64"):
+        code.do(*FLUSH_TO_ZERO)
     code.do("store i64 0, ptr %run_at", "br label %each_block", "each_block:")
     code.start_block()
     code.do("br label %each_trial", "each_trial:")
@@ -176,7 +202,7 @@ def source(program: Program, fields: Sequence[Any], small: bool) -> str:
     code.repeat("each_trial", "t", 1, "%longest")
     code.add_logs(code.get("%product_at"))
     for i, place in enumerate(code.sums):
-        code.put(code.column("%sums", i), code.get(place))
-    code.repeat("each_block", "run", WIDTH, "%runs")
-    code.do("ret void")
-    return LIBRARY + "\n" + code.function(f'{HEAD} "min-legal-vector-width"="{64 * WIDTH}"')
+        code.write(code.column("%sums", i), code.get(place))
+    code.repeat("each_block", "run", lanes.width, "%runs")
+    code.do(*["call void @llvm.x86.sse.ldmxcsr(ptr %usual)"] * flushing, "ret void")
+    return library(lanes) + "\n" + code.function(f'{HEAD} "min-legal-vector-width"="{BITS}"')

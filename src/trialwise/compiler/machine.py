@@ -12,6 +12,7 @@ import numpy as np
 from trialwise.compiler import kernel
 from trialwise.compiler.cache import digest, kept
 from trialwise.compiler.program import Program
+from trialwise.compiler.vectors import DOUBLE, Lanes
 
 POINTER, COUNT = ctypes.c_void_p, ctypes.c_int64
 SIGNATURE = ctypes.CFUNCTYPE(None, POINTER, POINTER, COUNT, COUNT, POINTER, COUNT, POINTER, POINTER, POINTER)
@@ -44,8 +45,8 @@ def engine(source: str) -> Any:
 
 
 class Kernel:
-    def __init__(self, program: Program, fields: Sequence[Any], small: bool) -> None:
-        self.address = engine(kernel.source(program, fields, small)).get_function_address("run")
+    def __init__(self, program: Program, fields: Sequence[Any], small: bool, lanes: Lanes = DOUBLE) -> None:
+        self.address = engine(kernel.source(program, fields, small, lanes)).get_function_address("run")
         self.function = SIGNATURE(self.address)
         self.sums, self.rows, self.scratch = (
             len(program.sums),

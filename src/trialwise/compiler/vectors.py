@@ -1,30 +1,39 @@
-"""LLVM code for vectors of doubles, and the functions on them that LLVM lacks."""
+"""LLVM code for vectors of numbers."""
 
-import math
 import struct
+from typing import NamedTuple
 
 import llvmlite.binding as llvm
+import numpy as np
 
-WIDTH = 8 if llvm.get_host_cpu_features().get("avx512f") else 4
-"""How many sequences, or sets of parameters, are worked on side by side."""
-REAL, WHOLE, TRUTH = (f"<{WIDTH} x {kind}>" for kind in ("double", "i64", "i1"))
-SHIFTER = 2.0**52
-"""Adding it to a small whole number puts that number in the lowest bits of the double."""
-LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+BITS = 512 if llvm.get_host_cpu_features().get("avx512f") else 256
 
 type Operand = str | float | bool
 
 
-def spelt(x: Operand) -> str:
-    if isinstance(x, bool):
-        return f"splat (i1 {int(x)})"
-    return x if isinstance(x, str) else f"splat (double 0x{struct.pack('>d', x).hex()})"
+class Lanes(NamedTuple):
+    """A precision, in LLVM's terms and in NumPy's."""
+
+    number: str
+    limits: np.finfo
+
+    @property
+    def width(self) -> int:
+        """How many sequences, or sets of parameters, are worked on side by side."""
+        return BITS // self.limits.bits
+
+    def of(self, kind: str) -> str:
+        return f"<{self.width} x {kind}>"
+
+
+DOUBLE, SINGLE = Lanes("double", np.finfo(np.float64)), Lanes("float", np.finfo(np.float32))
 
 
 class Code:
     """The body of a function. Each method adds an instruction and returns the name of its result."""
 
-    def __init__(self) -> None:
+    def __init__(self, lanes: Lanes) -> None:
+        self.lanes, self.real, self.truth = lanes, lanes.of(lanes.number), lanes.of("i1")
         self.lines: list[str] = []
 
     def __call__(self, instruction: str) -> str:
@@ -34,24 +43,34 @@ class Code:
     def do(self, *lines: str) -> None:
         self.lines += lines
 
+    def spelt(self, x: Operand) -> str:
+        if isinstance(x, bool | str):
+            return x if isinstance(x, str) else f"splat (i1 {int(x)})"
+        with np.errstate(over="ignore"):
+            return f"splat ({self.lanes.number} 0x{struct.pack('>d', self.lanes.limits.dtype.type(x)).hex()})"
+
+    def typed(self, x: Operand) -> str:
+        return f"{self.real} {self.spelt(x)}"
+
     def arithmetic(self, name: str, x: Operand, y: Operand) -> str:
-        return self(f"f{name} nsz contract {REAL} {spelt(x)}, {spelt(y)}")
+        return self(f"f{name} nsz contract {self.typed(x)}, {self.spelt(y)}")
 
     def compare(self, test: str, x: Operand, y: Operand) -> str:
-        return self(f"fcmp {test} {REAL} {spelt(x)}, {spelt(y)}")
+        return self(f"fcmp {test} {self.typed(x)}, {self.spelt(y)}")
 
     def where(self, condition: Operand, yes: Operand, no: Operand) -> str:
-        return self(f"select {TRUTH} {spelt(condition)}, {REAL} {spelt(yes)}, {REAL} {spelt(no)}")
+        return self(f"select {self.truth} {self.spelt(condition)}, {self.typed(yes)}, {self.typed(no)}")
 
     def call(self, name: str, *given: Operand) -> str:
-        return self(f"call {REAL} @{name}({', '.join(f'{REAL} {spelt(x)}' for x in given)})")
+        return self(f"call {self.real} @{name}({', '.join(map(self.typed, given))})")
 
     def bits(self, x: str, *steps: tuple[str, int]) -> str:
-        """Whole-number operations on a double's bits."""
-        x = self(f"bitcast {REAL} {x} to {WHOLE}")
+        """Whole-number operations on a number's bits."""
+        whole = self.lanes.of(kind := f"i{self.lanes.limits.bits}")
+        x = self(f"bitcast {self.real} {x} to {whole}")
         for name, constant in steps:
-            x = self(f"{name} {WHOLE} {x}, splat (i64 {constant})")
-        return self(f"bitcast {WHOLE} {x} to {REAL}")
+            x = self(f"{name} {whole} {x}, splat ({kind} {constant})")
+        return self(f"bitcast {whole} {x} to {self.real}")
 
     def fused(self, x: Operand, y: Operand, z: Operand) -> str:
         return self.arithmetic("add", self.arithmetic("mul", x, y), z)
@@ -64,78 +83,3 @@ class Code:
 
     def function(self, head: str) -> str:
         return "\n".join([f"define {head} {{", *self.lines, "}"])
-
-
-def exp() -> str:
-    """2^k times a Taylor series. Results below 1e-307 are 0."""
-    code = Code()
-    x = code.where(code.compare("ogt", "%x", 710.0), 710.0, "%x")
-    k = code.call("llvm.rint", code.arithmetic("mul", x, math.log2(math.e)))
-    rest = code.fused(k, -LN2_LOW, code.fused(k, -LN2_HIGH, x))
-    twice = code.polynomial(rest, [2 / math.factorial(n) for n in range(12)])
-    found = code.arithmetic("mul", twice, code.bits(code.arithmetic("add", k, SHIFTER + 1022), ("shl", 52)))
-    code.do(f"ret {REAL} {code.where(code.compare('olt', '%x', -707.0), 0.0, found)}")
-    return code.function(f"internal {REAL} @exp.v({REAL} %x) alwaysinline")
-
-
-def log() -> str:
-    """Splits x into 2^k m with m near 1, then sums the series of 2 artanh."""
-    code, one, root_half, shifter = Code(), 0x3FF0000000000000, 0x3FE6A09E667F3BCD, 0x4330000000000000
-    tiny = code.compare("olt", "%x", 1e-300)
-    x = code.bits(code.where(tiny, code.arithmetic("mul", "%x", 2.0**60), "%x"), ("add", one - root_half))
-    k = code.bits(x, ("lshr", 52), ("or", shifter))
-    k = code.arithmetic("sub", k, code.where(tiny, SHIFTER + 1083, SHIFTER + 1023))
-    m = code.bits(x, ("and", 2**52 - 1), ("add", root_half))
-    s = code.arithmetic("div", code.arithmetic("sub", m, 1.0), code.arithmetic("add", m, 1.0))
-    series = code.polynomial(code.arithmetic("mul", s, s), [2 / (2 * n + 1) for n in range(10)])
-    found = code.fused(k, math.log(2), code.arithmetic("mul", s, series))
-    found = code.where(code.compare("olt", "%x", math.inf), found, "%x")
-    edge = code.where(code.compare("oeq", "%x", 0.0), -math.inf, math.nan)
-    code.do(f"ret {REAL} {code.where(code.compare('ogt', '%x', 0.0), found, edge)}")
-    return code.function(f"internal {REAL} @log.v({REAL} %x) alwaysinline")
-
-
-def table_access(name: str) -> str:
-    """`load` or `store` at an address for each sequence. It is quick where all agree."""
-    code, storing = Code(), name == "store"
-    at = code(f"fptosi {REAL} %address to <{WIDTH} x i32>")
-    first = code(
-        f"shufflevector <{WIDTH} x i32> {at}, <{WIDTH} x i32> poison, <{WIDTH} x i32> zeroinitializer"
-    )
-    same = code(f"call i1 @llvm.vector.reduce.and({TRUTH} {code(f'icmp eq <{WIDTH} x i32> {at}, {first}')})")
-    rows = [code(f"extractelement <{WIDTH} x i32> {at}, i32 {k}") for k in range(WIDTH)]
-    code.do(f"br i1 {same}, label %together, label %apart", "together:")
-    place = code(f"getelementptr {REAL}, ptr %table, i32 {rows[0]}")
-    if storing:
-        code.do(f"store {REAL} %x, ptr {place}, align 8", "ret void")
-    else:
-        code.do(f"ret {REAL} {code(f'load {REAL}, ptr {place}, align 8')}")
-    code.do("apart:")
-    found = "poison"
-    for k, row in enumerate(rows):
-        place = code(f"getelementptr [{WIDTH} x double], ptr %table, i32 {row}, i32 {k}")
-        if storing:
-            code.do(f"store double {code(f'extractelement {REAL} %x, i32 {k}')}, ptr {place}")
-        else:
-            found = code(f"insertelement {REAL} {found}, double {code(f'load double, ptr {place}')}, i32 {k}")
-    code.do("ret void" if storing else f"ret {REAL} {found}")
-    given = f"ptr %table, {REAL} %address" + f", {REAL} %x" * storing
-    return code.function(f"internal {'void' if storing else REAL} @{name}({given}) alwaysinline")
-
-
-FILL = f"""define internal void @fill(ptr %table, i64 %start, i64 %end, {TRUTH} %chosen, {REAL} %x) {{
-entry:
-br label %next
-next:
-%i = phi i64 [%start, %entry], [%j, %next]
-%place = getelementptr {REAL}, ptr %table, i64 %i
-%old = load {REAL}, ptr %place, align 8
-%new = select {TRUTH} %chosen, {REAL} %x, {REAL} %old
-store {REAL} %new, ptr %place, align 8
-%j = add i64 %i, 1
-%more = icmp slt i64 %j, %end
-br i1 %more, label %next, label %done
-done:
-ret void
-}}"""
-LIBRARY = "\n".join([exp(), log(), table_access("load"), table_access("store"), FILL])

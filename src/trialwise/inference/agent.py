@@ -12,22 +12,23 @@ from trialwise.compiler.derivatives import with_gradient
 from trialwise.compiler.machine import Kernel
 from trialwise.compiler.program import Program
 from trialwise.compiler.tracing import LUCK, RESTART, Trace, trace
-from trialwise.compiler.vectors import WIDTH
+from trialwise.compiler.vectors import DOUBLE
 from trialwise.core import plain
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.mistakes import LearnerError
 from trialwise.core.model import Model
 from trialwise.core.timeline import Inputs
 
+WIDTH = DOUBLE.width
 CHECKED_TRIALS = 40
 """Of the first sequence, which every model runs both as written and compiled."""
 
 
-def in_blocks(array: np.ndarray) -> np.ndarray:
-    """Folds the first axis into blocks of `WIDTH`, which go last. The final block repeats its last item."""
-    padded = np.concatenate([array, np.repeat(array[-1:], -len(array) % WIDTH, axis=0)])
+def in_blocks(array: np.ndarray, width: int = WIDTH) -> np.ndarray:
+    """Folds the first axis into blocks of `width`, which go last. The final block repeats its last item."""
+    padded = np.concatenate([array, np.repeat(array[-1:], -len(array) % width, axis=0)])
     return np.ascontiguousarray(
-        np.moveaxis(padded.reshape(len(padded) // WIDTH, WIDTH, *array.shape[1:]), 1, -1)
+        np.moveaxis(padded.reshape(len(padded) // width, width, *array.shape[1:]), 1, -1)
     )
 
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from trialwise.compiler.jit import call, compiled
+from trialwise.compiler.jit import compiled
 from trialwise.inference.layers import Layer, Steps, add_parts, backwards, forwards, fused, invert
 from trialwise.inference.link import phi_approx, phi_approx_slope
+from trialwise.inference.scoring import score
 from trialwise.inference.structure import LKJ_POWER, correlation_root
 
 for function in (phi_approx, phi_approx_slope, correlation_root):
@@ -71,8 +72,8 @@ def units_of(point: np.ndarray, h: Layout) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def place(point: np.ndarray, arrays: tuple, columns: int) -> Placed:
-    """Each column's parameters, padded to `columns`, and the steps on the way there."""
+def place(point: np.ndarray, arrays: tuple) -> Placed:
+    """Each column's parameters, and the steps on the way there."""
     h, upper, lower = Layout(*arrays[0]), Layer(*arrays[1]), Layer(*arrays[2])
     size, means, groups, correlated = len(h.low), len(h.prior_sd), len(h.members) - 1, is_correlated(h)
     above, sigmas = h.origin.copy(), h.sigma_unit.copy()
@@ -113,32 +114,13 @@ def place(point: np.ndarray, arrays: tuple, columns: int) -> Placed:
     if h.members[-1]:
         sessions = forwards(lower, daily, size < 0, eta, session_u)
         eta = sessions.value
-    theta, steepness = np.zeros((size, columns)), np.empty_like(eta)
+    theta, steepness = np.empty_like(eta), np.empty_like(eta)
     for p in range(size):
         for s in range(len(h.subject)):
             unit = phi_approx(eta[p, s])
             steepness[p, s] = h.width[p] * phi_approx_slope(eta[p, s], unit)
             theta[p, s] = h.low[p] + h.width[p] * unit
     return Placed(above, sigmas, root, inverse, prior, daily, subjects, sessions, theta, steepness)
-
-
-@compiled
-def score(theta: np.ndarray, likelihood: tuple) -> np.ndarray:
-    """Each column's log-likelihood, above its gradient.
-
-    `likelihood` holds a gradient kernel's address, the room that it needs, its data and their lengths.
-    """
-    address, scratch, data, lengths = likelihood
-    size = (1 + len(theta)) * lengths.size
-    room = np.empty(size + scratch)
-    given = data.ctypes.data, lengths.ctypes.data, data.shape[0], data.shape[1]
-    call(address, (*given, theta.ctypes.data, lengths.size, room.ctypes.data, 0, room[size:].ctypes.data))
-    scored = room[:size].reshape(-1, lengths.size)
-    for s in range(lengths.size):
-        # An impossible part has no share, and must not spoil the gradient of its unit's other parts.
-        if scored[0, s] == -np.inf:
-            scored[1:, s] = 0
-    return scored
 
 
 @compiled
@@ -240,7 +222,7 @@ def pull_back(
 
 def log_density(point: np.ndarray, given: tuple) -> tuple[float, np.ndarray]:
     arrays, likelihood = given
-    placed = place(point, arrays, likelihood[-1].size)
+    placed = place(point, arrays)
     scored = score(placed.theta, likelihood)
     total, shares = weigh(arrays, placed, scored[0])
     return total, pull_back(point, arrays, placed, scored, shares)
@@ -252,7 +234,7 @@ def draw(point: np.ndarray, arrays: tuple, likelihood: tuple, luck: np.ndarray, 
 
     A sequence's uniform `luck` picks one of its parts, by their shares.
     """
-    placed = place(point, arrays, likelihood[-1].size)
+    placed = place(point, arrays)
     h, (size, _), end = Layout(*arrays[0]), placed.theta.shape, len(placed.above)
     for i in range(end):
         k = i - len(h.prior_sd)

@@ -8,9 +8,11 @@ from trialwise.inference.approximation import Guess
 from trialwise.inference.em.mode import Search
 from trialwise.inference.engines import Run
 from trialwise.inference.parts import Parts
+from trialwise.inference.scoring import likelihoods_of
 
 TOLERANCE, FINER = 0.05, 2.5
 """The misfit beyond which a sequence gets another part, and its divisor for each further attempt."""
+CHECKED_POINTS = 8
 
 
 def mode_of(search: Search) -> Guess:
@@ -29,8 +31,8 @@ class Hierarchy:
         )
         self.size = len(guess.point) + self.structure.parameters * int(self.layout.members.sum())
         self.scorer = self.structure.agent.taking(self.parts.owner)
-        kernel = self.scorer.kernel("gradient")
-        self.likelihood = kernel.address, kernel.scratch, self.scorer.data, self.scorer.block_lengths
+        points = np.random.default_rng(0).normal(size=(CHECKED_POINTS, self.size))
+        self.likelihood = likelihoods_of(self.scorer, [density.place(x, self.arrays).theta for x in points])
 
     def __str__(self) -> str:
         return f"{len(self.structure.subject)} sequences in {len(self.parts.owner)} parts"
@@ -39,7 +41,7 @@ class Hierarchy:
         return self.arrays
 
     def explain(self, point: np.ndarray) -> None:
-        theta = density.place(point, self.arrays_at(point), len(self.scorer.lengths)).theta
+        theta = density.place(point, self.arrays_at(point)).theta
         self.scorer.log_likelihood(theta.T)
 
     def log_density(self) -> Density:

@@ -18,6 +18,7 @@ from trialwise.inference.approximation import Guess
 from trialwise.inference.engines import Run
 from trialwise.inference.hierarchy import FINER, TOLERANCE, Hierarchy
 from trialwise.inference.layers import Layer, fused
+from trialwise.inference.scoring import score
 from trialwise.inference.stops import DEPTH, GROWTH, Stop, distance, longest_direction, stops_along
 
 LEAST_SD = 0.1
@@ -94,16 +95,16 @@ def bent(place: float, arrays: tuple, given: tuple) -> tuple[tuple, float]:
 
 def log_density(point: np.ndarray, given: tuple) -> tuple[float, np.ndarray]:
     straight, course, likelihood = given
-    (arrays, lift), columns = bent(point[0], straight, course), likelihood[-1].size
-    placed = density.place(point, arrays, columns)
-    scored = density.score(placed.theta, likelihood)
+    arrays, lift = bent(point[0], straight, course)
+    placed = density.place(point, arrays)
+    scored = score(placed.theta, likelihood)
     total, shares = density.weigh(arrays, placed, scored[0])
     gradient = density.pull_back(point, arrays, placed, scored, shares)
     # The place moves everything, so its slope is a difference. The likelihood's tangent saves a second run.
     arrays, later_lift = bent(point[0] + NUDGE, straight, course)
-    later = density.place(point, arrays, columns)
+    later = density.place(point, arrays)
     for p in range(len(later.theta)):
-        for s in range(columns):
+        for s in range(later.theta.shape[1]):
             scored[0, s] += scored[1 + p, s] * (later.theta[p, s] - placed.theta[p, s])
     gradient[0] = (density.weigh(arrays, later, scored[0])[0] - total + later_lift - lift) / NUDGE
     return total + lift, gradient

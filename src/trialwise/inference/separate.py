@@ -53,6 +53,11 @@ def fit_sequence(single: Agent, known: np.ndarray, base: np.ndarray | None) -> d
     }
 
 
+def by_chance(model: Model, trials: pd.DataFrame) -> np.ndarray:
+    agent = Agent(chance(model.task), trials)
+    return agent.log_likelihood(np.empty((len(agent.lengths), 0)))
+
+
 def fit_model(
     model: Model, trials: pd.DataFrame, rng: np.random.Generator | None, fitted: Fitted = ()
 ) -> pd.DataFrame:
@@ -86,8 +91,7 @@ def fit_models(
     new: list[tuple[Model, pd.DataFrame]] = []
     for model in ordered:
         new.append((model, fit_model(model, trials, rng, earlier + new)))
-    guesser = Agent(chance(ordered[0].task), trials)
-    guessing = guesser.log_likelihood(np.empty((len(guesser.lengths), 0))).clip(max=-1e-12)
+    guessing = by_chance(ordered[0], trials).clip(max=-1e-12)
     for _, fits in new:
         fits.insert(fits.columns.get_loc("n_trials") + 1, "pseudo_r2", 1 - fits["log_lik"] / guessing)
     return pd.concat([fits for _, fits in new], ignore_index=True)
