@@ -4,6 +4,7 @@ python benchmarks/convergence.py config/wolpe2022.yaml category parallel [--seed
 """
 
 import argparse
+import logging
 import secrets
 from pathlib import Path
 
@@ -26,6 +27,8 @@ def main() -> None:
     parser.add_argument("models", nargs="+")
     parser.add_argument("--seeds", type=int, default=10)
     given = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("trialwise.inference.fitting").setLevel(logging.INFO)
     study, *_ = parse_config(yaml.safe_load(Path(given.config).read_text())).studies.values()
     print("seed", "sample", "model", *SHOWN)
     for seed in (secrets.randbelow(10**6) for _ in range(given.seeds)):

@@ -82,15 +82,15 @@ def plain_data(agent: Agent) -> dict:
 
 
 def plain_stan(agent: Agent, rng: np.random.Generator) -> Result:
-    """With CmdStan's defaults."""
+    """With CmdStan's defaults, but two chains. More would add as much to the time as to the ESS."""
     source = "".join((PLAIN / f"{name}.stan").read_text() for name in ("population", agent.model.name))
     with TemporaryDirectory() as folder:
         program = cmdstanpy.CmdStanModel(exe_file=cmdstan.build(source, Path(folder, "plain"), options={}))
         began, seed = os.times().children_user, int(rng.integers(2**31))
-        found = program.sample(plain_data(agent), parallel_chains=1, seed=seed, show_progress=False)
+        found = program.sample(plain_data(agent), chains=2, parallel_chains=1, seed=seed, show_progress=False)
         spent = os.times().children_user - began
         points = np.hstack([found.stan_variable("mu"), found.stan_variable("sigma")])
-        return points.reshape(4, 1000, -1), spent, found.method_variables()["divergent__"].sum()
+        return points.reshape(2, 1000, -1), spent, found.method_variables()["divergent__"].sum()
 
 
 def engine(agent: Agent, rng: np.random.Generator, name: str) -> Result:
@@ -131,11 +131,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", choices=SIMULATED)
     parser.add_argument("--config", help="its first study gives the data, which are otherwise simulated")
+    parser.add_argument("--engines", nargs="+", default=["nutpie", "stan"])
     parser.add_argument("--subjects", type=int, default=30)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     given = parser.parse_args()
-    agent, rng = agent_for(**vars(given)), np.random.default_rng(given.seed)
-    results = {name: engine(agent, rng, name) for name in ("nutpie", "stan")}
+    agent, rng = (
+        agent_for(given.model, given.config, given.subjects, given.seed),
+        np.random.default_rng(given.seed),
+    )
+    results = {name: engine(agent, rng, name) for name in given.engines}
     table = measure(results | {"plain": plain_stan(agent, rng)})
     kind = "real" if given.config else "simulated"
     print(f"{given.model}, {kind} data, {given.subjects} subjects, seed {given.seed}")

@@ -10,16 +10,14 @@ from arviz_stats.base import array_stats
 
 from trialwise.inference.em.mode import Search
 from trialwise.inference.engines import Run
-from trialwise.inference.hierarchy import FINER, Hierarchy, mode_of
-from trialwise.inference.ridge import Ridge, find_ridge
+from trialwise.inference.hierarchy import Hierarchy, mode_of
+from trialwise.inference.ridge import find_ridge
 from trialwise.inference.settings import Sampler
 from trialwise.inference.structure import Structure
 from trialwise.inference.trees import DRAW, tree_of
 
 logger = logging.getLogger(__name__)
 MAX_RHAT, MIN_ESS = 1.01, 400
-FIRST_TIE, LATER_TIE = 2.3, 1.4
-"""How tightly the means must be tied for the first attempt, and for a later one, to follow a ridge."""
 PILOT, MOST_PILOTS = Sampler(chains=2, warmup=100, draws=60), 2
 LEAST_PARTS, GREATEST_SHIFT = 2, 1.5
 """The parts for each sequence that call for a pilot, and the sds by which it may differ from the guess."""
@@ -83,9 +81,7 @@ def converge(hierarchy: Hierarchy, sampler: Sampler, sample: Sampling) -> tuple[
         shortfall, diverged = MIN_ESS / verdict["min_ess_bulk"], verdict["divergences"] > 0
         earlier, sampler = None if diverged else run, sampler.harder(shortfall, diverged, iterations)
         if shortfall > 2 or (diverged and attempt > 1):
-            straight = attempt == 1 and not sample.program and not isinstance(hierarchy, Ridge)
-            ridge = straight and find_ridge(mode_of(hierarchy.search), LATER_TIE, hierarchy.tolerance / FINER)
-            hierarchy = ridge or hierarchy.refined(run.points)
+            hierarchy = hierarchy.refined(run.points)
     return run, verdict | {"attempts": attempt}
 
 
@@ -109,7 +105,7 @@ def fit(
     """Uses Stan if given a built `program`, and otherwise nutpie, which can also follow a ridge."""
     began, sample = time.process_time(), Sampling(rng, threads, program)
     mode = mode_of(Search(structure).run())
-    hierarchy = (not program and find_ridge(mode, FIRST_TIE)) or piloted(Hierarchy(mode), sample)
+    hierarchy = (not program and find_ridge(mode)) or piloted(Hierarchy(mode), sample)
     run, verdict = converge(hierarchy, sampler, sample)
     spent = time.process_time() - began + sample.stan_seconds
     return named(mode.search, run, engine="stan" if program else "nutpie", cpu_seconds=spent, **verdict)

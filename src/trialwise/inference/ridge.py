@@ -21,8 +21,8 @@ from trialwise.inference.layers import Layer, fused
 from trialwise.inference.scoring import score
 from trialwise.inference.stops import DEPTH, GROWTH, Stop, distance, longest_direction, stops_along
 
-LEAST_SD = 0.1
-"""Over a shorter ridge, as in a large sample, subjects' posteriors hardly change."""
+LEAST_TIE, LEAST_SD = 2, 0.1
+"""Of a ridge that is worth following. Over a shorter one, subjects' posteriors hardly change."""
 CREEP = 0.3
 """Beyond the stops the coordinates fit badly, so a unit of place covers only so many sds."""
 NUDGE = 1e-6
@@ -171,7 +171,7 @@ class Ridge(Hierarchy):
         return Ridge(self.guess, self.direction, self.stops, self.tolerance / FINER)
 
 
-def find_ridge(mode: Guess, least_tie: float, tolerance: float = TOLERANCE) -> Ridge | None:
+def find_ridge(mode: Guess, least_tie: float = LEAST_TIE, tolerance: float = TOLERANCE) -> Ridge | None:
     direction, tie = longest_direction(mode)
     if tie < least_tie or direction @ mode.covariance @ direction < LEAST_SD**2:
         return None

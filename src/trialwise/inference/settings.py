@@ -72,11 +72,13 @@ class Sampler(Settings):
         A run without divergences is kept, so the next one need only make up the rest.
         """
         draws = max(self.draws, min(2 * self.draws, 1000))
-        wanted = iterations * (2 if shortfall > (1.1 if diverged else 1.6) else 1)
+        # R-hat seldom passes before the effective size is well above its own limit.
+        needed = 1.8 * shortfall
+        wanted = iterations * min(2, needed / 2 if diverged else max(0.5, needed - 1))
         effort = {
             "target_accept": 1 - (1 - self.target_accept) / (4 if diverged else 1),
             "draws": draws,
-            "thin": max(self.thin, min(wanted // draws, LONGEST)),
+            "thin": max(self.thin, min(round(wanted / draws), LONGEST)),
         }
         return self.model_copy(update=effort)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from trialwise.inference.agent import Agent
-from trialwise.inference.em.mode import Search
+from trialwise.inference.em.mode import LEAST_ROOT, Search
 from trialwise.inference.engine import fit_population
 from trialwise.inference.separate import fit_model
 from trialwise.inference.settings import Assumptions, Regression
@@ -62,8 +62,21 @@ def recover_hierarchical(
 
 
 def likeliest_population(structure: Structure) -> Population:
-    """Its sigmas can be zero. The spread of people's estimates would count their noise as differences."""
-    return Search(structure, jacobian=False).run().best.population
+    """The spread of people's estimates would count their noise as differences.
+
+    Chance gives identical people a sigma half of the time, so one that fails Akaike's criterion is zero.
+    """
+    search = Search(structure, jacobian=False).run()
+
+    def height(point: np.ndarray) -> float:
+        return search.log_density(point, search.integrated(point), exact=False)[0]
+
+    point, roots = search.point, np.arange(len(search.point))[search.coordinates.roots]
+    least = height(point) - 1
+    for root in roots:
+        without = np.where(np.arange(len(point)) == root, LEAST_ROOT, point)
+        point = without if height(without) > least else point
+    return search.coordinates.population(point)
 
 
 def recover_separately(

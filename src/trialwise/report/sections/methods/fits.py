@@ -120,7 +120,7 @@ def sampling(results: Results, fits: pd.DataFrame) -> Iterator[str]:
     )
     if len(again := fits[fits["attempts"] > 1]):
         yield (
-            f"We reran {apa.count(len(again), 'fit')} with smaller steps or longer chains, and kept"
+            f"We extended {apa.count(len(again), 'fit')}, or restarted with smaller steps, and kept"
             f" {apa.span(again['draws'])} draws a chain."
         )
 
