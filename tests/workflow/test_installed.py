@@ -1,43 +1,67 @@
-"""Opt-in: `pytest -m install` builds the wheel and uses it from a plain virtual environment."""
+"""Opt-in: `pytest -m install` installs trialwise in a plain virtual environment, and uses it from there."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 
 import pytest
-from helpers import cohort
+import yaml
 
 from trialwise.paths import ROOT
 
+pytestmark = pytest.mark.install
 
-@pytest.mark.install
-def test_the_wheel_works_outside_the_checkout_and_without_cmdstan(tmp_path, rng):
-    venv, work = tmp_path / "venv", tmp_path / "work"
-    work.mkdir()
-    subprocess.run(
-        [sys.executable, "-m", "pip", "wheel", "--no-deps", "--quiet", "-w", tmp_path, ROOT], check=True
-    )
-    subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    subprocess.run([venv / "bin/pip", "install", "--quiet", *tmp_path.glob("*.whl")], check=True)
-    package = next(venv.glob("lib/*/site-packages/trialwise"))
-    before = {path: path.stat().st_mtime for path in package.rglob("*")}
 
-    def trialwise(*arguments, fails=False):
-        # The environment is not even activated.
-        plain = {"PATH": os.defpath, "HOME": str(tmp_path)}
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv")
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([folder / "bin/pip", "wheel", "--no-deps", "--quiet", "-w", folder, ROOT], check=True)
+    subprocess.run([folder / "bin/pip", "install", "--quiet", *folder.glob("*.whl")], check=True)
+    return folder
+
+
+@pytest.fixture
+def typed(venv, tmp_path):
+    def run(line, fails=False):
+        program, *arguments = shlex.split(line)
+        # The environment is not even activated, and it has no CmdStan.
+        plain = {"PATH": os.defpath, "HOME": str(venv)}
         done = subprocess.run(
-            [venv / "bin/trialwise", *arguments], cwd=work, env=plain, capture_output=True, text=True
+            [venv / "bin" / program, *arguments], cwd=tmp_path, env=plain, capture_output=True, text=True
         )
         assert bool(done.returncode) == fails, done.stderr[-3000:]
         return done.stdout + done.stderr
 
-    cohort("bandit", "single_rate", rng, subjects=10, trials=50)[0].to_csv(work / "trials.csv", index=False)
-    assert "engine: nutpie" in trialwise("init", "trials.csv")
-    assert "Ready to run" in trialwise("check")
-    assert "Set `engine: nutpie`" in trialwise(
-        "run", "results/study/tables/fits.csv", "--config", "engine=stan", fails=True
+    return run
+
+
+def test_the_tutorial_works_from_the_wheel(venv, typed, tmp_path):
+    package, tutorial = (
+        next(venv.glob("lib/*/site-packages/trialwise")),
+        (ROOT / "docs/tutorial.md").read_text(),
     )
-    trialwise("run")
-    assert (work / "results/study/report.html").exists()
-    assert "engine: nutpie" in trialwise("demo", "results/simulated_adults/tables/subjects.csv")
+    before = {path: path.stat().st_mtime for path in package.rglob("*")}
+    assert "Ready to run" in "".join(map(typed, re.findall(r"```sh\n(.+)\n```", tutorial)))
+    assert all((tmp_path / path).exists() for path in re.findall(r"`(results/\S+)`", tutorial))
+    assert "Set `engine: nutpie`" in typed(
+        "trialwise run results/study/tables/fits.csv --config engine=stan", fails=True
+    )
+    assert "engine: nutpie" in typed("trialwise demo results/simulated_adults/tables/subjects.csv")
     assert {path: path.stat().st_mtime for path in package.rglob("*")} == before
+
+
+def test_a_plugin_works_after_installing_from_git(typed, tmp_path):
+    typed(f"pip install --quiet --no-deps --force-reinstall git+{ROOT.as_uri()}")
+    (tmp_path / "mine.py").write_text(
+        re.findall(r"(?s)```python\n(.+?)```", (ROOT / "README.md").read_text())[0]
+    )
+    data = {"format": "simulated", "model": "fading", "groups": {"simulated": {"subjects": 12}}}
+    study = {"task": "bandit", "data": data, "maximum_likelihood": {"models": ["fading"]}}
+    (tmp_path / "trialwise.yaml").write_text(
+        yaml.safe_dump({"plugins": ["mine.py"], "studies": {"own": study}})
+    )
+    typed("trialwise run")
+    assert "share of each value that is lost" in (tmp_path / "results/own/report.html").read_text()

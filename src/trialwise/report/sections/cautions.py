@@ -77,10 +77,11 @@ def on_choice(results: Results) -> Iterator[str]:
             f" {LARGE_EVIDENCE_ERROR}."
         )
     if "model_recovery" in results:
-        for row in results.rows("model_recovery", criterion="new_person", confused=True).itertuples():
+        confused = results.rows("model_recovery", criterion="new_person", confused=True)
+        for row in confused.rename(columns={"count": "picks"}).itertuples():
             yield (
-                f"In {row.confusion:.0%} of the cohorts that were simulated from {row.true}, the new-person"
-                f" score chose {row.picked}."
+                f"The new-person score chose {row.picked} in {row.picks} of"
+                f" {apa.count(round(row.picks / row.confusion), 'cohort')} simulated from {row.true}."
             )
 
 
