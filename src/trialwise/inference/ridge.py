@@ -23,6 +23,8 @@ from trialwise.inference.stops import DEPTH, GROWTH, Stop, distance, longest_dir
 
 LEAST_TIE, LEAST_SD = 2, 0.1
 """Of a ridge that is worth following. Over a shorter one, subjects' posteriors hardly change."""
+LEAST_STOPS = 7
+"""Even a normal posterior has so many. Fewer mean that `em` lost its way, as it can with few people."""
 CREEP = 0.3
 """Beyond the stops the coordinates fit badly, so a unit of place covers only so many sds."""
 NUDGE = 1e-6
@@ -175,4 +177,5 @@ def find_ridge(mode: Guess, least_tie: float = LEAST_TIE, tolerance: float = TOL
     direction, tie = longest_direction(mode)
     if tie < least_tie or direction @ mode.covariance @ direction < LEAST_SD**2:
         return None
-    return Ridge(mode, direction, dict(stops_along(mode, direction)), tolerance)
+    stops = dict(stops_along(mode, direction))
+    return Ridge(mode, direction, stops, tolerance) if len(stops) >= LEAST_STOPS else None

@@ -10,7 +10,7 @@ from trialwise.settings import Name, Settings
 
 Engine = Literal["stan", "nutpie", "em"]
 Sample = Literal["all", "top", "random"]
-LONGEST = 8
+LONGEST = 6
 """The greatest `thin` of a further attempt."""
 
 
@@ -55,8 +55,8 @@ class Sampler(Settings):
     """Each step up makes the sampler work about twice as long for a draw. It is seldom needed."""
     thin: int = Field(default=1, ge=1, le=20)
     """Iterations for each draw that is kept."""
-    attempts: int = Field(default=4, ge=1, le=8)
-    """How often a fit may be run. A further run is up to eight times as long as the first."""
+    attempts: int = Field(default=6, ge=1, le=8)
+    """How often a fit may be run. A further run is up to six times as long as the first."""
 
     @property
     def once(self) -> Sampler:
