@@ -25,7 +25,7 @@ dependencies:
 - libiconv=1.18=h0cb94f2_3
 - liblzma=5.8.3=hb03c661_1
 - libmpdec=4.0.0=hb03c661_2
-- libpython=3.13.16=hd51c5da_102_cp313
+- libpython=3.14.8=hd51c5da_102_cp314
 - libsanitizer=14.4.0=hf39dbba_7
 - libsqlite=3.54.1=h0737f62_100
 - libstdcxx-devel_linux-64=14.4.0=ha5b54cb_107
@@ -38,8 +38,8 @@ dependencies:
 - ncurses=6.6=hdb14827_1
 - openssl=3.6.5=h781a0a9_0
 - pip=26.2.1=pyh145f28c_0
-- python=3.13.16=hf47f18c_102_cp313
-- python_abi=3.13=9_cp313
+- python=3.14.8=hcd007b5_102_cp314
+- python_abi=3.14=9_cp314
 - readline=8.3=hd6e31c0_1
 - sysroot_linux-64=2.17=h0157908_18
 - tbb-devel=2023.1.0=hfd44327_0
@@ -52,10 +52,10 @@ dependencies:
   - annotated-types==0.9.0
   - argparse-dataclass==2.0.0
   - arro3-core==0.9.1
-  - arviz-base==1.3.1
-  - arviz-plots==1.3.2
-  - arviz-stats==1.3.3
-  - arviz==1.3.0
+  - arviz-base==1.4.0
+  - arviz-plots==1.4.0
+  - arviz-stats==1.4.0
+  - arviz==1.4.0
   - ast_serialize==0.13.1
   - attrs==26.2.0
   - black==26.12.0
@@ -74,12 +74,12 @@ dependencies:
   - dpath==2.2.0
   - et_xmlfile==2.0.0
   - execnet==2.1.2
-  - fastjsonschema==2.22.3
+  - fastjsonschema==2.23.0
   - filelock==4.7.0
   - fonttools==4.69.1
   - formulaic==1.2.2
   - gitdb==4.0.12
-  - GitPython==3.3.1
+  - GitPython==3.3.4
   - google-crc32c==1.9.1
   - greenlet==3.5.6
   - h5netcdf==1.9.0
@@ -145,12 +145,12 @@ dependencies:
   - requests==2.34.2
   - rich==15.0.0
   - rpds-py==2026.12.2
-  - ruff==0.17.8
+  - ruff==0.17.9
   - scikit-learn==1.10.0
   - scipy==1.16.3
   - seaborn==0.13.2
   - shellingham==1.5.4
-  - shfmt-py==4.2.0
+  - shfmt-py==4.3.0
   - smart_open==7.7.1
   - smmap==5.0.3
   - snakefmt==2.1.0
@@ -169,7 +169,7 @@ dependencies:
   - stanio==0.5.1
   - statsmodels==0.15.0
   - tabulate==0.10.0
-  - tenacity==9.2.1
+  - tenacity==9.3.0
   - threadpoolctl==3.8.0
   - throttler==1.2.3
   - tomlkit==0.15.3
@@ -185,6 +185,6 @@ dependencies:
   - wrapt==2.6.0.dev1
   - xarray-einstats==0.11.0
   - xarray==2026.12.0
-  - yte==1.9.4
+  - yte==1.9.5
   - zarr==3.5.0
   - --editable .
