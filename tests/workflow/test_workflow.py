@@ -33,6 +33,8 @@ CONFIG = {
         },
     },
 }
+# Too few runs for so few draws, so that the report has an unconverged fit to show.
+CONFIG["studies"]["mine"]["hierarchical"]["sampler"]["attempts"] = 4
 FITS = {"fit", "fit_family"}
 USERS_OWN = [
     "notes.txt",
