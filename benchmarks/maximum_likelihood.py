@@ -16,7 +16,7 @@ from trialwise.core.catalogue import catalogue
 from trialwise.inference.separate import fit_model
 from trialwise.tasks.weather.task import Weather
 
-MODEL, SEQUENCES = catalogue(Weather())["pos_neg-t2"], 12
+MODEL, SEQUENCES, COMPARED = catalogue(Weather())["pos_neg-t2"], 48, 12
 BITS = [np.array([bit for bit in range(1, 16) if bit & pattern == bit]) for pattern in range(16)]
 
 
@@ -49,13 +49,13 @@ def main() -> None:
         np.random.default_rng(seed),
         [rows for _, rows in data.trials.groupby(["subject", "session"])],
     )
-    chosen = [sequences[i] for i in rng.permutation(len(sequences))[:SEQUENCES]]
-    fit_model(MODEL, chosen[0], None)  # compiles
+    sequences = [sequences[i] for i in rng.permutation(len(sequences))]
+    fit_model(MODEL, trials := pd.concat(sequences), None)  # compiles
     began = time.process_time()
-    ours = fit_model(MODEL, pd.concat(chosen), None)["log_lik"]
+    ours = fit_model(MODEL, trials, None)["log_lik"]
     middle = time.process_time()
-    gain = ours - [rival(rows, rng) for rows in chosen]
-    fast, slow = (middle - began) / SEQUENCES, (time.process_time() - middle) / SEQUENCES
+    gain = ours[:COMPARED] - [rival(rows, rng) for rows in sequences[:COMPARED]]
+    fast, slow = (middle - began) / len(sequences), (time.process_time() - middle) / COMPARED
     print(f"{'real' if sys.argv[1:] else 'simulated'} data, seed {seed}")
     print(f"per fit: {1000 * fast:.1f} ms against {slow:.2f} s, a ratio of {slow / fast:.0f}")
     print(f"our log-likelihood minus the rival's: {gain.min():.5f} to {gain.max():.5f}")

@@ -17,33 +17,28 @@ functions {
     real by_shift_loss = 0;
     real product = 1;
     for (t in first : last) {
-      int v4 = 0.0 == s_previous_0;
-      real v7 = (1.0 - s_repeat_0) / 2.0;
-      real v8 = v4 ? s_repeat_0 : v7;
-      int v10 = 1.0 == s_previous_0;
-      real v11 = v10 ? s_repeat_0 : v7;
-      int v14 = 2.0 == s_previous_0;
-      real v15 = v14 ? s_repeat_0 : v7;
-      real v20 = ((v8 + v11) + v15) - 1.0;
-      int v25 = ((((-1e-12) <= v8) && ((-1e-12) <= v11)) && ((-1e-12) <= v15)) && (((v20 < 0.0) ? (-v20) : v20) <= 1e-06);
       real x_choice = trials[1, t];
-      int v27 = x_choice == 2.0;
-      int v28 = x_choice == 1.0;
-      real v30 = v27 ? v15 : (v28 ? v11 : v8);
-      real v34 = 1.0 / v30;
-      real v37 = (-s_repeat_0_by_stay_win) * 0.5;
-      real v41 = v28 ? (v10 ? s_repeat_0_by_stay_win : v37) : (v4 ? s_repeat_0_by_stay_win : v37);
-      real v46 = (-s_repeat_0_by_shift_loss) * 0.5;
-      real v50 = v28 ? (v10 ? s_repeat_0_by_shift_loss : v46) : (v4 ? s_repeat_0_by_shift_loss : v46);
+      int v4 = x_choice == 2.0;
+      int v6 = 2.0 == s_previous_0;
+      real v9 = (1.0 - s_repeat_0) / 2.0;
+      int v11 = x_choice == 1.0;
+      int v12 = 1.0 == s_previous_0;
+      int v14 = 0.0 == s_previous_0;
+      real v17 = v4 ? (v6 ? s_repeat_0 : v9) : (v11 ? (v12 ? s_repeat_0 : v9) : (v14 ? s_repeat_0 : v9));
+      real v22 = 1.0 / v17;
+      real v25 = (-s_repeat_0_by_stay_win) * 0.5;
+      real v29 = v11 ? (v12 ? s_repeat_0_by_stay_win : v25) : (v14 ? s_repeat_0_by_stay_win : v25);
+      real v34 = (-s_repeat_0_by_shift_loss) * 0.5;
+      real v38 = v11 ? (v12 ? s_repeat_0_by_shift_loss : v34) : (v14 ? s_repeat_0_by_shift_loss : v34);
       real x_reward = trials[2, t];
-      real v55 = 1.0 - x_reward;
-      real factor = v25 ? ((v30 < 0.0) ? 0.0 : v30) : not_a_number();
-      by_stay_win += v34 * (v27 ? (v14 ? s_repeat_0_by_stay_win : v37) : v41);
-      by_shift_loss += v34 * (v27 ? (v14 ? s_repeat_0_by_shift_loss : v46) : v50);
+      real v43 = 1.0 - x_reward;
+      real factor = (v17 < 0.0) ? (((-1e-12) <= v17) ? 0.0 : not_a_number()) : v17;
+      by_stay_win += v22 * (v4 ? (v6 ? s_repeat_0_by_stay_win : v25) : v29);
+      by_shift_loss += v22 * (v4 ? (v6 ? s_repeat_0_by_shift_loss : v34) : v38);
       real next_previous_0 = x_choice;
-      real next_repeat_0 = (x_reward * p_stay_win) + (v55 * v2);
+      real next_repeat_0 = (x_reward * p_stay_win) + (v43 * v2);
       real next_repeat_0_by_stay_win = x_reward;
-      real next_repeat_0_by_shift_loss = -v55;
+      real next_repeat_0_by_shift_loss = -v43;
       s_previous_0 = next_previous_0;
       s_repeat_0 = next_repeat_0;
       s_repeat_0_by_stay_win = next_repeat_0_by_stay_win;
@@ -60,7 +55,7 @@ functions {
 
   // One sequence's log-likelihood, followed by its gradient.
   vector scored(data int chosen, vector theta, data matrix trials, data int first, data int last) {
-    if (chosen == 68556356) return model_win_stay_1(theta, trials, first, last);
+    if (chosen == 194443664) return model_win_stay_1(theta, trials, first, last);
     fatal_error("This program was built for other models.");
   }
 }

@@ -2,14 +2,30 @@
 
 import ast
 import hashlib
+import re
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from trialwise.compiler.cache import kept
 from trialwise.errors import InputError
 from trialwise.paths import PACKAGE, ROOT
 from trialwise.readers.settings import Files
 from trialwise.readers.sources import checksums
+
+IMPORT = re.compile(r"^ *from (trialwise[\w.]*) import (.*)$", re.MULTILINE)
+
+
+@cache
+def content(file: Path) -> bytes:
+    """Of Python, only what runs, so that editing a comment or the layout refits nothing."""
+    written = file.read_bytes()
+    if file.suffix != ".py":
+        return written
+    return kept(
+        f"source-{digest([written, sys.version.encode()])}", lambda: ast.unparse(ast.parse(written)).encode()
+    )
 
 
 @cache
@@ -17,9 +33,8 @@ def imports(file: Path) -> set[Path]:
     """The library's files that `file` imports directly."""
     names = [
         name
-        for node in ast.walk(ast.parse(file.read_bytes()))
-        if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("trialwise")
-        for name in [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        for module, members in IMPORT.findall(content(file).decode())
+        for name in [module, *(f"{module}.{member.split()[0]}" for member in members.split(","))]
     ]
     places = [PACKAGE.joinpath(*name.split(".")[1:]) for name in names]
     return {
@@ -42,12 +57,6 @@ def reached(*files: Path) -> set[Path]:
         found |= waiting
         waiting = {other for file in waiting if file.suffix == ".py" for other in imports(file)} - found
     return found
-
-
-@cache
-def content(file: Path) -> bytes:
-    """Of Python, only what runs, so that editing a comment or the layout refits nothing."""
-    return ast.unparse(ast.parse(file.read_bytes())).encode() if file.suffix == ".py" else file.read_bytes()
 
 
 @cache

@@ -22,6 +22,7 @@ from snakemake_interface_common.exceptions import WorkflowError
 from trialwise.fingerprints import reached
 from trialwise.job import Order, carry_out
 from trialwise.paths import PACKAGE
+from trialwise.upkeep.receipts import installed
 
 CONTEXT = multiprocessing.get_context("forkserver")
 CHILDREN = threading.Lock()
@@ -34,6 +35,8 @@ def preload(scripts: Iterable[Path]) -> None:
     uses = Counter(file for script in scripts for file in reached(script) if file.is_relative_to(PACKAGE))
     shared = [file.relative_to(PACKAGE.parent).with_suffix("") for file, n in uses.items() if n > 1]
     modules = sorted(".".join(path.parts).removesuffix(".__init__") for path in shared)
+    # ArviZ inspects every module that was loaded before it, so nutpie, which brings it, goes first.
+    modules.sort(key=lambda name: not name.endswith("nutpie"))
     CONTEXT.set_forkserver_preload(["__main__", __name__, *modules])
 
 
@@ -62,5 +65,6 @@ def run_script(given: Mapping[str, Any]) -> None:
         raise WorkflowError(f"The job failed.{killed} See {order.log}")
 
 
+installed()  # in the server, so that each job inherits the answer
 # Waiting for the server is what makes the jobs' CPU time count as this run's.
 atexit.register(forkserver._forkserver._stop)  # type: ignore[attr-defined]

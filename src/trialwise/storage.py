@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.dataset
+import pyarrow.parquet  # noqa: F401 (pandas would load these anew in each job)
 
 # Read back as text, whatever they look like.
 TEXT = [

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import cohort, models_of
+from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from trialwise.core.catalogue import resolve
@@ -20,6 +21,25 @@ def test_reference_optima_and_evidence(shared, parkinson, rng):
     assert (both["log_lik"] > both["log_lik_reference"] - 0.01).all()
     assert (both["log_evidence"] - both["log_evidence_reference"]).abs().max() < 0.05
     assert fits.query("n_parameters == 2").groupby("model")["log_evidence"].sum().idxmax() == "pos-t2"
+
+
+@pytest.mark.parametrize(
+    ("task", "name"), [("bandit", "dual_sticky"), ("igt", "orl"), ("two_step", "hybrid")]
+)
+def test_scipy_finds_nothing_higher_from_our_optimum(task, name, rng):
+    model = models_of(task)[name]
+    trials, _ = cohort(task, model, rng, subjects=70)  # two batches, and enough for single precision
+    fits, agent = fit_model(model, trials, None), Agent(model, trials)
+    for i in range(0, 70, 3):
+
+        def depth(theta, single=agent.only(i)):  # noqa: B008
+            height, slope = single.with_gradient(theta[None])
+            return -height[0], -slope[0]
+
+        ours = fits.loc[i, model.parameters].to_numpy(float)
+        assert -depth(ours)[0] == pytest.approx(fits["log_lik"][i], abs=1e-9)
+        found = minimize(depth, ours, jac=True, method="L-BFGS-B", bounds=list(agent.model.ranges.values()))
+        assert -found.fun < fits["log_lik"][i] + 1e-3
 
 
 def test_a_nested_model_never_fits_better(rng):

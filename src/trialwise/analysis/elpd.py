@@ -11,7 +11,8 @@ from trialwise.analysis.choice import choose, gaps, standing
 from trialwise.inference.agent import Agent
 from trialwise.inference.posteriors import subject_draws
 
-MOST_DRAWS = 4000
+MOST_DRAWS = 1000
+"""More would cost as much as the sampling, and change a score by far less than its standard error."""
 
 
 def pareto_limit(draws: int) -> float:

@@ -31,7 +31,7 @@ def likelihood_surface(agent: Agent, theta: np.ndarray) -> pd.DataFrame:
     model, heights = agent.model, agent.log_likelihood(theta)
     typical = np.argsort(heights / agent.lengths)[len(heights) // 2]
     single, best, tables = agent.only(typical), theta[typical], []
-    hessian = curvature(single, best)
+    hessian = curvature(single, best[None])[0]
     # Scaled to the estimate, so that a small rate's surface is not lost in a corner of its range.
     reach = np.maximum(3 * np.abs(best), model.width / 10)
     axes = np.linspace(

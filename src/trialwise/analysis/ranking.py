@@ -44,6 +44,7 @@ def rank_covariates(table: pd.DataFrame, accuracy: pd.Series, rng: np.random.Gen
         forest = RandomForestRegressor(
             200, max_depth=5, min_samples_leaf=3, random_state=int(rng.integers(2**31))
         )
-        importance = pd.Series(forest.fit(coded.to_numpy(float), accuracy).feature_importances_, usable.index)
+        shares = forest.fit(coded.to_numpy(float), accuracy).feature_importances_ if len(usable) > 1 else 1.0
+        importance = pd.Series(shares, usable.index)
         result = result.assign(rank_fcq=mrmr(usable, coded.corr()), rank_rfcq=mrmr(importance, coded.corr()))
     return result.assign(q=false_discovery(result["p"])).reset_index()

@@ -139,6 +139,15 @@ def pick(index: Value, values: dict[int, Value]) -> Value:
     return found
 
 
+def pick_deeply(index: Value, values: dict[int, Value], depth: int = 4) -> Value:
+    """As `pick`, but of sums and products of one form it works out only the one that is picked."""
+    nodes = [x for x in values.values() if isinstance(x, Node)]
+    if depth and len(nodes) == len(values) and {x.op for x in nodes} in ({"add"}, {"multiply"}):
+        sides = (dict(zip(values, side, strict=True)) for side in zip(*(x.args for x in nodes), strict=True))
+        return Node(nodes[0].op, *(pick_deeply(index, side, depth - 1) for side in sides))
+    return pick(index, values)
+
+
 def total(values: Iterable[Value], join: Callable[[Value, Value], Value] = add, empty: Value = 0.0) -> Value:
     """Long sums are split in halves, which a processor works on side by side."""
     items = list(values)

@@ -52,6 +52,10 @@ class Program(NamedTuple):
     def fields(self) -> list[Any]:
         return sorted(node.name for node in graph.ordered(self.outputs) if node.op == "field")
 
+    @property
+    def state_size(self) -> int:
+        return len(self.cells) + sum(len(table.first) for table in self.tables.values())
+
     def pruned(self) -> Program:
         """Without the state that no sum or row depends on."""
         kept = self._replace(cells={}, tables={})

@@ -28,6 +28,9 @@ TAKEN = ("subject", "session", "trial", "choice", "reward", "model", "sample", "
 class Trace(NamedTuple):
     program: Program
     """Its first sum, with the logarithm of its factor, is the log-likelihood."""
+    unchecked: Value
+    """The factor without the checks of the options that were not chosen. A search or a sampler uses it,
+    because whatever they find is then scored by `program`."""
     seeds: list[tuple[Value, Value]]
     """Values, each with the derivative of the trial's log-likelihood by it."""
     recorded: dict[str, Value]
@@ -36,6 +39,8 @@ class Trace(NamedTuple):
 
 
 def field(name: str, like: np.ndarray, levels: int | None = None) -> Traced:
+    if levels == 1:
+        return Traced.of(np.zeros(like.shape[1:]).tolist(), levels=1)
     nodes = [Node("field", name=(name, i)) for i in range(like[0].size)]
     values = [graph.truth(node) for node in nodes] if like.dtype == bool else nodes
     return Traced.of(np.reshape(np.array(values, object), like.shape[1:]), like.dtype == bool, levels)
@@ -55,6 +60,8 @@ class Tracing(Trial):
         self._world, self._draws = world, 0
         self._term: Value = 0.0
         self._factor: Value = 1.0
+        self._unchecked: Value = 1.0
+        self._checks: list[Value] = []
         self._seeds: list[tuple[Value, Value]] = []
         self._recorded: dict[str, Value] = {}
         self._outcomes: dict[str, Value] = {}
@@ -90,9 +97,9 @@ class Tracing(Trial):
     def _from_logits(self, logits: Sequence[Value], made: Value) -> list[Value]:
         (terms, top), options = graph.softmax_terms(logits), range(len(logits))
         share = divide(1.0, graph.total(terms))
-        REQUIRED.get().append(graph.less(absolute(top), np.inf))
+        self._checks.append(graph.less(absolute(top), np.inf))
         self._term = add(self._term, subtract(graph.pick(made, dict(enumerate(logits))), top))
-        self._factor = multiply(self._factor, share)
+        self._factor, self._unchecked = multiply(self._factor, share), multiply(self._unchecked, share)
         probabilities = [multiply(term, share) for term in terms]
         surprises = [subtract(graph.is_case(made, k, options), probabilities[k]) for k in options]
         if len(logits) == 2:
@@ -102,10 +109,13 @@ class Tracing(Trial):
         return probabilities
 
     def _from_probabilities(self, probabilities: list[Value], made: Value) -> list[Value]:
-        REQUIRED.get().extend(graph.at_most(-ROUNDING, p) for p in probabilities)
-        REQUIRED.get().append(graph.at_most(absolute(subtract(graph.total(probabilities), 1.0)), TOLERANCE))
+        self._checks += [graph.at_most(-ROUNDING, p) for p in probabilities]
+        self._checks.append(graph.at_most(absolute(subtract(graph.total(probabilities), 1.0)), TOLERANCE))
         chosen = graph.pick(made, dict(enumerate(probabilities)))
         self._factor = multiply(self._factor, graph.where(graph.less(chosen, 0.0), 0.0, chosen))
+        chosen = graph.pick_deeply(made, dict(enumerate(probabilities)))
+        negative = graph.where(graph.at_most(-ROUNDING, chosen), 0.0, np.nan)
+        self._unchecked = multiply(self._unchecked, graph.where(graph.less(chosen, 0.0), negative, chosen))
         self._seeds.append((chosen, divide(1.0, chosen)))
         return probabilities
 
@@ -152,11 +162,13 @@ def attempt(model: Model, inputs: Inputs, states: list[State], playing: bool) ->
         },
         {name: table for state in states for name, table in state.tables().items()},
         restart,
-        graph.where(valid, trial._factor, np.nan),
+        graph.where(graph.total(dict.fromkeys(trial._checks), graph.both, valid), trial._factor, np.nan),
         [trial._term],
         [],
     )
-    return Trace(program, trial._seeds, trial._recorded, trial._outcomes)
+    return Trace(
+        program, graph.where(valid, trial._unchecked, np.nan), trial._seeds, trial._recorded, trial._outcomes
+    )
 
 
 def trace(model: Model, inputs: Inputs, playing: bool = False) -> Trace:

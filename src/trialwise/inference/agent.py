@@ -1,55 +1,29 @@
 """A model facing a set of trials: its likelihood, its trace, and its own play."""
 
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from trialwise.compiler.derivatives import with_gradient
 from trialwise.compiler.machine import Kernel
-from trialwise.compiler.program import Program
-from trialwise.compiler.tracing import LUCK, RESTART, Trace, trace
-from trialwise.compiler.vectors import DOUBLE
+from trialwise.compiler.runs import Runs
+from trialwise.compiler.tracing import Trace, trace
+from trialwise.compiler.vectors import DOUBLE, SINGLE, Lanes
 from trialwise.core import plain
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.mistakes import LearnerError
 from trialwise.core.model import Model
 from trialwise.core.timeline import Inputs
+from trialwise.inference.forms import Form, columns_of, context_by_context, contexts_of
 
-WIDTH = DOUBLE.width
 CHECKED_TRIALS = 40
 """Of the first sequence, which every model runs both as written and compiled."""
-
-
-def in_blocks(array: np.ndarray, width: int = WIDTH) -> np.ndarray:
-    """Folds the first axis into blocks of `width`, which go last. The final block repeats its last item."""
-    padded = np.concatenate([array, np.repeat(array[-1:], -len(array) % width, axis=0)])
-    return np.ascontiguousarray(
-        np.moveaxis(padded.reshape(len(padded) // width, width, *array.shape[1:]), 1, -1)
-    )
-
-
-@lru_cache(64)
-def places(sets: tuple[int, ...], sequences: int) -> tuple[np.ndarray, int]:
-    """The run of each sequence under each set of parameters, and the number of runs."""
-    count, stride = prod(sets), 1 if sequences == 1 else sequences + -sequences % WIDTH
-    columns = np.arange(count)[:, None] * stride + np.arange(sequences)
-    return columns.reshape(*sets, sequences), count * stride + -count * stride % WIDTH
-
-
-def columns_of(inputs: Inputs, fields: list[Any], rng: np.random.Generator | None = None) -> np.ndarray:
-    """Trials x fields."""
-    count = len(inputs.values["choice"])
-    values: dict[str, Any] = inputs.values | {RESTART: inputs.restarts}
-    table = np.empty((count, len(fields)))
-    for k, (name, i) in enumerate(fields):
-        table[:, k] = (
-            rng.random(count) if rng and name == LUCK else np.reshape(values[name], (count, -1))[:, i]
-        )
-    return table
+CHECKED_RUNS = 256
+ROUGH_FROM = 5000
+"""For fewer trials, compiling in single precision would take longer than it saves."""
 
 
 class Agent:
@@ -67,42 +41,44 @@ class Agent:
 
         self.inputs = model.task.inputs(self.trials)
         self.model = model.on(self.inputs.design)
-        self.traced = trace(self.model, self.inputs)
-        self.program = self.traced.program.pruned()
-        self.fields = self.program.fields
-        table = columns_of(self.inputs, self.fields)
-        small = table.clip(-128, 127).round()
-        self.table = small.astype(np.int8) if np.array_equal(small, table) else table
-        self.kernels: dict[str, Kernel] = {}
-        self.arrange()
+        self.form = self.quickest = Form(self.model, self.inputs)
+        self.lanes = DOUBLE
+        self.blocks: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
+        self.followers: dict[bool, Kernel] = {}
         self.only(0).compare_with_plain()
+        self.quickest = self.with_contexts_apart() or self.form
 
-    def arrange(self) -> None:
-        self.data, self.block_lengths = in_blocks(self.table[self.rows]), in_blocks(self.lengths)
+    @property
+    def rows_in_turn(self) -> np.ndarray:
+        return self.rows[np.arange(self.rows.shape[1]) < self.lengths[:, None]]
+
+    def with_contexts_apart(self) -> Form | None:
+        """If contexts share no state, only one need be held at a time, which is several times as fast."""
+        if (contexts := contexts_of(self.inputs)) == 1 or not self.form.program.state_size:
+            return None
+        form = Form(self.model, context_by_context(self.inputs, self.rows_in_turn))
+        if contexts * form.program.state_size != self.form.program.state_size:
+            return None
+        shape = -(-CHECKED_RUNS // len(self.lengths)), len(self.lengths), len(self.model.ranges)
+        theta = self.model.low + self.model.width * np.random.default_rng(0).random(shape)
+        apart, written = (self.run(x, "value", theta)[0] for x in (form, self.form))
+        return form if np.allclose(apart, written, 1e-10, 1e-10) else None
 
     def taking(self, sequences: Any) -> Agent:
         """Scores these sequences, by position. It has no `trace` and no `play`."""
         other = copy(self)
-        other.lengths = self.lengths[sequences]
+        other.lengths, other.blocks = self.lengths[sequences], {}
         other.rows = self.rows[sequences, : other.lengths.max()]
-        other.arrange()
         return other
 
     def only(self, sequence: int) -> Agent:
-        """The likelihood of one sequence, whose blocks then hold different parameter values."""
         return self.taking([sequence])
 
-    @property
-    def gradient_program(self) -> Program:
-        return with_gradient(self.program, self.traced.seeds, len(self.model.ranges))
-
-    def kernel(self, kind: str) -> Kernel:
-        """`gradient`, or else `pointwise` or `value`."""
-        if kind not in self.kernels:
-            plainer = self.program.pointwise() if kind == "pointwise" else self.program
-            program = self.gradient_program if kind == "gradient" else plainer
-            self.kernels[kind] = Kernel(program, self.fields, self.data.dtype == np.int8)
-        return self.kernels[kind]
+    def rough(self) -> Agent:
+        """For searching: in single precision, which is twice as fast."""
+        other = copy(self)
+        other.lanes = SINGLE if len(self.trials) >= ROUGH_FROM else DOUBLE
+        return other
 
     def place(self, row: int) -> str:
         subject, session, trial = self.trials.loc[row, [*SEQUENCE, "trial"]]
@@ -116,9 +92,8 @@ class Agent:
     def compare_with_plain(self) -> None:
         """Catches what tracing cannot see, such as a counter that is kept outside the learner."""
         self.lengths = self.lengths.clip(max=CHECKED_TRIALS)
-        self.arrange()
         theta = self.model.low + self.model.width * np.linspace(0.43, 0.27, len(self.model.ranges))
-        fast = self.kernel("value")(self.data, self.block_lengths, self.runs(theta[None])[0])[0][0, 0]
+        fast = self.run(self.form, "value", theta[None])[0][0, 0]
         if not np.isnan(fast) and not np.isclose(fast, self.as_written(0, theta).sum(), 1e-6, 1e-6):
             raise LearnerError(
                 f"{self.model.learner.__name__} gives another likelihood when it is compiled. Set all its"
@@ -127,12 +102,25 @@ class Agent:
                 " elsewhere."
             )
 
-    def runs(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """`theta` with a column per run, and the column that each of its rows went to."""
-        columns, count = places(theta.shape[:-2], len(self.lengths))
-        runs = np.zeros((count, theta.shape[-1]))
-        runs[columns] = theta
-        return runs.T, columns
+    def data(self, form: Form, runs: Runs) -> tuple[np.ndarray, np.ndarray]:
+        """The trials and the lengths, as a kernel takes them."""
+        if (key := (form, runs.width, runs.alone)) not in self.blocks:
+            self.blocks[key] = runs.blocks(form.table[self.rows]), runs.blocks(self.lengths)
+        return self.blocks[key]
+
+    def side_by_side(self, lanes: Lanes) -> Runs:
+        return Runs((), len(self.lengths), lanes.width, alone=False)
+
+    def run(
+        self, form: Form, kind: str, theta: np.ndarray, lanes: Lanes = DOUBLE
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A kernel's sums and rows, unchecked."""
+        (sets, sequences), width = (theta.shape[:-2], len(self.lengths)), lanes.width
+        # A table is quick only where all of a block's runs read the same place in it.
+        alone = prod(sets) >= width and (sequences < 4 * width or bool(form.program.tables))
+        runs = Runs(sets, sequences, width, alone)
+        sums, rows = form.kernel(kind, lanes)(*self.data(form, runs), runs.fold(theta))
+        return runs.unfold(sums), runs.unfold(rows)
 
     def explain(self, log_lik: np.ndarray, theta: np.ndarray, strict: bool) -> None:
         """Raises the cause of a NaN. Unless `strict`, one at the very end of a range counts as impossible."""
@@ -155,13 +143,14 @@ class Agent:
             self.as_written(sequence, theta[len(theta) // 2, sequence], impossible=True)
 
     def score(self, kind: str, theta: np.ndarray, strict: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        runs, columns = self.runs(theta)
-        sums, rows = self.kernel(kind)(self.data, self.block_lengths, runs)
-        sums = sums[:, columns]
+        form = self.form if kind == "pointwise" else self.quickest
+        sums, rows = self.run(form, kind, theta, self.lanes)
+        if self.lanes is not DOUBLE and not np.isfinite(sums).all():
+            sums, rows = self.run(form, kind, theta)
         if not np.isfinite(sums).all():
             self.explain(sums[0], theta, strict)
             sums[1:] = np.nan_to_num(sums[1:], posinf=0, neginf=0)
-        return sums, rows.take(columns, axis=2) if len(rows) else rows
+        return sums, rows
 
     def log_likelihood(self, theta: np.ndarray, strict: bool = False) -> np.ndarray:
         return self.score("value", theta, strict)[0][0]
@@ -180,17 +169,17 @@ class Agent:
     ) -> tuple[dict[str, np.ndarray], np.ndarray]:
         """Each wanted value on each trial, and each sequence's log-likelihood."""
         program = traced.program._replace(rows=list(wanted.values())).pruned()
-        kind, fields = "play" if rng else "trace", program.fields
-        if kind not in self.kernels:
-            self.kernels[kind] = Kernel(program, fields, small=False)
-        data = in_blocks(columns_of(inputs, fields, rng)[self.rows])
-        sums, rows = self.kernels[kind](data, self.block_lengths, self.runs(theta)[0])
+        playing, fields, runs = rng is not None, program.fields, self.side_by_side(DOUBLE)
+        if playing not in self.followers:
+            self.followers[playing] = Kernel(program, fields, small=False)
+        data = runs.blocks(columns_of(inputs, fields, rng)[self.rows])
+        sums, rows = self.followers[playing](data, runs.blocks(self.lengths), runs.fold(theta))
         found = dict(zip(wanted, rows[:, self.positions[1], self.positions[0]], strict=True))
         return found, sums[0, : len(self.lengths)]
 
     def trace(self, theta: np.ndarray) -> pd.DataFrame:
         """What the model expected on each scored trial, given one row of `theta` per sequence."""
-        found, log_lik = self.follow(self.traced, self.traced.recorded, self.inputs, theta, None)
+        found, log_lik = self.follow(self.form.traced, self.form.traced.recorded, self.inputs, theta, None)
         self.explain(log_lik, theta, strict=False)
         return self.trials[[*SEQUENCE, "trial", "choice", "reward"]].join(pd.DataFrame(found))
 

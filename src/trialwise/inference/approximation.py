@@ -6,7 +6,6 @@ The samplers stay exact however poor that fit is: it sets only their coordinates
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from trialwise.inference.density import Layout
 from trialwise.inference.division import divided
@@ -46,11 +45,9 @@ class Guess(NamedTuple):
 
     def raw(self, sigma_unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The point and the covariance, with each sigma before its softplus."""
-        point, slopes, roots = self.point.copy(), np.ones(len(self.point)), self.search.coordinates.roots
-        soft = point[roots] ** 2 / sigma_unit
-        point[roots] = soft + np.log(-np.expm1(-soft))
-        slopes[roots] = 2 * self.point[roots] / (sigma_unit * expit(point[roots]))
-        return point, self.covariance * np.outer(slopes, slopes)
+        free = self.search.coordinates.freed(self.point, sigma_unit)
+        slopes = self.search.coordinates.placed(free, sigma_unit)[1]
+        return free, self.covariance / np.outer(slopes, slopes)
 
     def setting(self) -> Setting:
         """Wide enough for every plausible population, since the curves must hold under them all."""
@@ -59,18 +56,17 @@ class Guess(NamedTuple):
         mean, covariance = self.search.combined(point).expected()
         return Setting(self.search.structure.agent, mean, covariance + 4 * self.covariance[own.mu, own.mu])
 
+    def undivided(self) -> Parts | None:
+        """Sessions that share their parameters get one part each."""
+        structure = self.search.structure
+        return Parts.of(self.search.curves) if structure.repeated and not structure.sessions else None
+
     def parts(self, tolerance: float) -> Parts:
-        structure, curves = self.search.structure, self.search.curves
-        if structure.repeated and not structure.sessions:
-            return Parts.of(curves)
-        return divided(curves, self.setting(), tolerance)
+        return self.undivided() or divided(self.search.curves, self.setting(), tolerance)
 
     def adjusted(self, parts: Parts) -> Parts:
         """The parts of a neighbouring population, moved to this one."""
-        structure = self.search.structure
-        if structure.repeated and not structure.sessions:
-            return Parts.of(self.search.curves)
-        return improved(parts, self.setting(), 2)[0]
+        return self.undivided() or improved(parts, self.setting(), 2)[0]
 
     def arrays(self, parts: Parts, sigma_unit: np.ndarray) -> tuple[Layout, Layer, Layer]:
         """What the density takes. `parts` are of the sequences."""

@@ -29,9 +29,8 @@ def around(
     """Curves with these heights at `values`, whose posteriors have those means and the precisions given."""
     prior = np.linalg.inv(setting.covariance)
     precision, pull = sharpness - prior, np.matvec(sharpness, values) - np.matvec(prior, setting.mean)
-    return Curves(
-        heights - np.vecdot(pull - np.matvec(precision, values) / 2, values), pull, precision, 0 * precision
-    )
+    level = Curves(np.zeros(len(pull)), pull, precision, 0 * precision)
+    return level._replace(height=heights - level.at(values))
 
 
 def clusters(cloud: Cloud, count: int) -> np.ndarray:
@@ -90,17 +89,14 @@ def with_modes(parts: Parts, setting: Setting) -> Parts:
     """Adds a part at each summit that the curves miss. Random points seldom find a narrow, distant one."""
     eta, log_lik, heights = summits(setting)
     for _ in range(MOST_MODES):
-        (height, pull, precision, _), at = parts.curves, eta[:, parts.owner]
         curves = np.full(heights.shape, -np.inf)
-        np.logaddexp.at(
-            curves.T, parts.owner, (height + np.vecdot(pull - np.matvec(precision, at) / 2, at)).T
-        )
+        np.logaddexp.at(curves.T, parts.owner, parts.curves.at(eta[:, parts.owner]).T)
         missed = (log_lik > curves + LEAST_GAP) & (heights > heights.max(axis=0) - GREATEST_DROP)
         if not len(rows := np.flatnonzero(missed.any(axis=0))):
             break
         best, own = np.where(missed, heights, -np.inf).argmax(axis=0)[rows], setting.taking(rows)
         first = np.unique(parts.owner, return_index=True)[1][rows]
-        sharpness = 2 * (precision[first] + np.linalg.inv(own.covariance))
+        sharpness = 2 * (parts.curves.precision[first] + np.linalg.inv(own.covariance))
         added = Parts(rows, around(eta[best, rows], sharpness, log_lik[best, rows], own), 0 * own.mean)
         changed = np.isin(parts.owner, rows)
         refitted, _ = improved(Parts.joined([parts.taking(changed), added]), setting, ROUNDS)

@@ -3,6 +3,7 @@
 import logging
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -64,15 +65,24 @@ def diagnose(run: Run, size: int) -> dict[str, float]:
     return verdict | dict(zip(("chains", "draws"), run.steps.shape, strict=True))
 
 
+class Judged(NamedTuple):
+    run: Run
+    iterations: int
+    verdict: dict[str, float]
+
+    def merit(self) -> tuple[float, float]:
+        return self.verdict["converged"], self.verdict["min_ess_bulk"]
+
+
 def converge(hierarchy: Hierarchy, sampler: Sampler, sample: Sampling) -> tuple[Run, dict[str, float]]:
     """An attempt's draws join the earlier ones, unless they are better on their own."""
     size, earlier, iterations = len(hierarchy.guess.point), None, 0
     for attempt in range(1, 1 + sampler.attempts):
-        choices = [(run := sample(hierarchy, sampler), sampler.iterations, diagnose(run, size))]
+        choices = [Judged(run := sample(hierarchy, sampler), sampler.iterations, diagnose(run, size))]
         if earlier:
             both = earlier.followed_by(run, iterations / (iterations + sampler.iterations))
-            choices.append((both, iterations + sampler.iterations, diagnose(both, size)))
-        run, iterations, verdict = max(choices, key=lambda x: (x[2]["converged"], x[2]["min_ess_bulk"]))
+            choices.append(Judged(both, iterations + sampler.iterations, diagnose(both, size)))
+        run, iterations, verdict = max(choices, key=Judged.merit)
         logger.info(
             "attempt %d: %s", attempt, ", ".join(f"{name} {value:.4g}" for name, value in verdict.items())
         )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import h5netcdf.legacyapi  # noqa: F401 (xarray would load it anew in each job)
 import numpy as np
 import xarray as xr
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from trialwise.compiler.jit import call, compiled
-from trialwise.compiler.machine import Kernel
 from trialwise.compiler.vectors import DOUBLE, SINGLE, Lanes
-from trialwise.inference.agent import Agent, in_blocks
+from trialwise.inference.agent import Agent
 
 GREATEST_ERROR = 1e-3
 """Of a sequence's log-likelihood. It changes a posterior's density by a thousandth at most."""
@@ -13,9 +12,8 @@ GREATEST_ERROR = 1e-3
 
 def likelihood_of(agent: Agent, lanes: Lanes) -> tuple:
     """A gradient kernel's address, the room that it needs, its data and their lengths."""
-    kernel = Kernel(agent.gradient_program, agent.fields, agent.table.dtype == np.int8, lanes)
-    blocks = (in_blocks(x, lanes.width) for x in (agent.table[agent.rows], agent.lengths))
-    return kernel.address, kernel.scratch, *blocks
+    kernel = agent.quickest.kernel("gradient", lanes)
+    return kernel.address, kernel.scratch, *agent.data(agent.quickest, agent.side_by_side(lanes))
 
 
 @compiled
@@ -36,6 +34,8 @@ def score(theta: np.ndarray, likelihoods: tuple) -> np.ndarray:
                 total += found[p, s]
         if np.isfinite(total):
             return found
+        if address == likelihoods[1][0]:
+            break
     for s in range(columns):
         # An impossible part has no share, and must not spoil the gradient of its unit's other parts.
         for p in range(size if found[0, s] == -np.inf else 0):

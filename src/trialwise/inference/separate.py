@@ -1,7 +1,6 @@
 """Fits to each sequence on its own: estimates, standard errors and four criteria."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,8 @@ from trialwise.inference.evidence import base_points, integrate
 from trialwise.inference.optimum import curvature, maximise
 from trialwise.progress import counted
 
+BATCH = 64
+"""Sequences that are searched at once."""
 Fitted = Iterable[tuple[Model, pd.DataFrame]]
 
 
@@ -26,31 +27,36 @@ def estimates(model: Model, fits: pd.DataFrame, sequences: pd.DataFrame) -> np.n
     return own[model.parameters].to_numpy(float)
 
 
-def fit_sequence(single: Agent, known: np.ndarray, base: np.ndarray | None) -> dict[str, Any]:
-    model, k = single.model, len(single.model.ranges)
+def fit_sequences(agent: Agent, known: np.ndarray, base: np.ndarray | None) -> pd.DataFrame:
+    model, k = agent.model, len(agent.model.ranges)
     if k == 0:
-        log_lik = single.log_likelihood(np.empty((1, 0)))[0]
-        exact = dict.fromkeys(["log_lik", "aic", "bic", "laplace", "log_evidence"], log_lik)
-        return exact | {"log_evidence_error": 0.0, "at_bound": False, "laplace_failed": False}
-    theta, log_lik = maximise(single, known)
-    hessian, bic = curvature(single, theta), log_lik - k / 2 * np.log(single.lengths[0])
+        log_lik = agent.log_likelihood(np.empty((len(agent.lengths), 0)))
+        exact = pd.DataFrame(dict.fromkeys(["log_lik", "aic", "bic", "laplace", "log_evidence"], log_lik))
+        return exact.assign(log_evidence_error=0.0, at_bound=False, laplace_failed=False)
+    theta, log_lik = maximise(agent, known)
+    hessian, bic = curvature(agent, theta), log_lik - k / 2 * np.log(agent.lengths)
     # On the unit cube, so that the ranges' volume is included and one threshold suits all parameters.
-    eigenvalues = np.linalg.eigvalsh(hessian * np.outer(model.width, model.width))
-    definite = eigenvalues[0] > max(1e-6, 1e-9 * eigenvalues[-1])
-    errors = np.sqrt(np.diag(np.linalg.inv(hessian))) if definite else np.full(k, np.nan)
-    evidence, error = (np.nan, np.nan) if base is None else integrate(single, theta, log_lik, hessian, base)
-    return {
+    values, axes = np.linalg.eigh(hessian * np.outer(model.width, model.width))
+    definite = values[:, 0] > np.maximum(1e-6, 1e-9 * values[:, -1])
+    values[~definite] = np.nan
+    errors, evidence = model.width * np.sqrt(np.matvec(axes**2, 1 / values)), np.full((len(theta), 2), np.nan)
+    if base is not None:
+        evidence[:] = [
+            integrate(agent.only(i), theta[i], log_lik[i], hessian[i], base) for i in range(len(theta))
+        ]
+    found = {
         "log_lik": log_lik,
         "aic": log_lik - k,
         "bic": bic,
-        "laplace": log_lik + np.log(2 * np.pi / eigenvalues).sum() / 2 if definite else bic,
-        "log_evidence": evidence,
-        "log_evidence_error": error,
-        "at_bound": bool(np.any(np.abs((theta - model.low) / model.width - 0.5) > 0.5 - 1e-7)),
-        "laplace_failed": not definite,
-        **dict(zip(model.parameters, theta, strict=True)),
-        **{f"{name}_se": error for name, error in zip(model.parameters, errors, strict=True)},
+        "laplace": np.where(definite, log_lik + np.log(2 * np.pi / values).sum(axis=1) / 2, bic),
+        "log_evidence": evidence[:, 0],
+        "log_evidence_error": evidence[:, 1],
+        "at_bound": np.any(np.abs((theta - model.low) / model.width - 0.5) > 0.5 - 1e-7, axis=1),
+        "laplace_failed": ~definite,
+        **dict(zip(model.parameters, theta.T, strict=True)),
+        **{f"{name}_se": error for name, error in zip(model.parameters, errors.T, strict=True)},
     }
+    return pd.DataFrame(found)
 
 
 def by_chance(model: Model, trials: pd.DataFrame) -> np.ndarray:
@@ -72,8 +78,8 @@ def fit_model(
     ]
     known = np.reshape(nested, (len(nested), len(agent.lengths), k)).clip(model.low, model.low + model.width)
     base = base_points(k, rng) if rng and k else None
-    sequences = counted(range(len(agent.lengths)), model.name)
-    fits = pd.DataFrame([fit_sequence(agent.only(i), known[:, i], base) for i in sequences])
+    batches = counted([slice(i, i + BATCH) for i in range(0, len(agent.lengths), BATCH)], model.name)
+    fits = pd.concat([fit_sequences(agent.taking(x), known[:, x], base) for x in batches], ignore_index=True)
     return agent.sequences.assign(
         model=model.name,
         family=model.family,

@@ -9,6 +9,7 @@ import platform
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -71,14 +72,21 @@ def key(settings: str, inputs: Iterable[str]) -> str:
     return hashlib.sha256(repr([settings, upstream]).encode()).hexdigest()[:16]
 
 
-def versions() -> dict[str, str]:
-    """Of this process. Where a package is installed twice, the first on the path is the one imported."""
+@cache
+def installed() -> dict[str, str]:
+    """Where a package is installed twice, the first on the path is the one imported."""
     found: dict[str, str] = {}
     for about in (package.metadata for package in metadata.distributions()):
         if "Name" in about:
             found.setdefault(about["Name"].lower(), about["Version"])
+    return found
+
+
+def versions() -> dict[str, str]:
+    """Of this process."""
+    found = installed()
     if "cmdstanpy" in sys.modules and (cmdstan := sys.modules["cmdstanpy"].cmdstan_version()):
-        found["cmdstan"] = ".".join(map(str, cmdstan))
+        found = found | {"cmdstan": ".".join(map(str, cmdstan))}
     return {"python": platform.python_version()} | dict(sorted(found.items()))
 
 

@@ -4,6 +4,7 @@ A sigma's posterior is close to normal on the scale of its square root, whether 
 """
 
 import numpy as np
+from scipy.special import expit
 
 from trialwise.inference.structure import LKJ_POWER, Population, Structure, correlation_root
 
@@ -38,6 +39,22 @@ class Coordinates:
             point[self.session] ** 2 if self.structure.sessions else np.zeros(size),
             correlation_root(point[self.slants], size),
         )
+
+    def freed(self, point: np.ndarray, unit: np.ndarray) -> np.ndarray:
+        """With each sigma as the number whose softplus it is, in `unit`, so that it has no bound."""
+        free, soft = point.copy(), point[self.roots] ** 2 / unit
+        free[self.roots] = soft + np.log(-np.expm1(-soft))
+        return free
+
+    def placed(self, free: np.ndarray, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The reverse of `freed`, with its slopes, and the slopes of their logarithms."""
+        point, slopes, bends = free.copy(), np.ones(len(free)), np.zeros(len(free))
+        own = free[self.roots].clip(-30)
+        soft = np.logaddexp(0, own)
+        point[self.roots] = np.sqrt(unit * soft)
+        slopes[self.roots] = point[self.roots] * expit(own) / (2 * soft)
+        bends[self.roots] = expit(-own) - expit(own) / (2 * soft)
+        return point, slopes, bends
 
     def log_prior(
         self, point: np.ndarray, root: np.ndarray, jacobian: bool = True

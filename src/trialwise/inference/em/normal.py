@@ -17,6 +17,9 @@ class Curves(NamedTuple):
     excess: np.ndarray
     """A posterior can be wider than its prior, which no such curve gives. This is the information lost so."""
 
+    def at(self, eta: np.ndarray) -> np.ndarray:
+        return self.height + np.vecdot(self.pull - np.matvec(self.precision, eta) / 2, eta)
+
     @classmethod
     def flat(cls, count: int, size: int) -> Curves:
         return cls(np.zeros(count), np.zeros((count, size)), *np.zeros((2, count, size, size)))

@@ -8,7 +8,7 @@ leave it where it is, and the log density at them is close to a normal's.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import ndtri
 from scipy.stats import qmc
 
 from trialwise.inference.em.integrals import Points
@@ -48,22 +48,14 @@ class Normal:
     """Over the search's coordinates, but with each sigma behind a softplus, so that none crosses zero."""
 
     def __init__(self, search: Search, covariance: np.ndarray) -> None:
-        self.search, self.roots = search, search.coordinates.roots
-        root = search.point[self.roots]
-        self.knee = root * np.minimum(np.sqrt(covariance.diagonal()[self.roots]), root / 2) * 2
-        self.mean, ratio = search.point.copy(), root**2 / self.knee
-        self.mean[self.roots] = ratio + np.log(-np.expm1(-ratio))
+        self.search, self.coordinates = search, search.coordinates
+        root, error = (x[search.coordinates.roots] for x in (search.point, np.sqrt(covariance.diagonal())))
+        self.knee = root * np.minimum(error, root / 2) * 2
+        self.mean = self.coordinates.freed(search.point, self.knee)
         self.scale = np.linalg.cholesky(covariance) / self.placed(self.mean)[1][:, None]
 
     def placed(self, free: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The search's point, its slopes by `free`, and the slopes of their logs."""
-        point, slopes, bends = free.copy(), np.ones(len(free)), np.zeros(len(free))
-        own = free[self.roots].clip(-30)
-        soft = np.logaddexp(0, own)
-        point[self.roots] = np.sqrt(self.knee * soft)
-        slopes[self.roots] = point[self.roots] * expit(own) / (2 * soft)
-        bends[self.roots] = expit(-own) - expit(own) / (2 * soft)
-        return point, slopes, bends
+        return self.coordinates.placed(free, self.knee)
 
     def log_density(
         self, free: np.ndarray, points: Points, theta: np.ndarray, rng: np.random.Generator
@@ -105,7 +97,7 @@ class Normal:
     def populations(self, rng: np.random.Generator) -> list[Population]:
         normal = ndtri(qmc.Sobol(len(self.mean), rng=rng).random(DRAWS).clip(1e-9))
         free = self.mean + rng.permutation(normal) @ self.scale.T
-        return [self.search.coordinates.population(self.placed(row)[0]) for row in free]
+        return [self.coordinates.population(self.placed(row)[0]) for row in free]
 
 
 def approximate(search: Search, rng: np.random.Generator) -> Approximate:

@@ -32,7 +32,7 @@ def available() -> bool:
 
 
 def function_of(agent: Agent) -> str:
-    return stan.body(agent.gradient_program, agent.model.parameters, agent.fields)
+    return stan.body(agent.form.gradient_program, agent.model.parameters, agent.form.fields)
 
 
 def source_of(agents: Iterable[Agent]) -> str:

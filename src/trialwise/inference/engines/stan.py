@@ -45,15 +45,15 @@ class Console(io.StringIO):
 
 def stan_data(hierarchy: Hierarchy) -> dict[str, Any]:
     agent, h = hierarchy.scorer, hierarchy.layout
-    rows, last = agent.rows[np.arange(agent.rows.shape[1]) < agent.lengths[:, None]], agent.lengths.cumsum()
-    counted: tuple = h.low, h.members[1:], h.affected, h.sigma_sd, h.origin, last, rows, agent.fields
+    rows, last = agent.rows_in_turn, agent.lengths.cumsum()
+    counted: tuple = h.low, h.members[1:], h.affected, h.sigma_sd, h.origin, last, rows, agent.form.fields
     data = dict(zip("PGERQSTF", map(len, counted), strict=True)) | h._asdict()
     data |= {"subject": h.subject + 1, "affected": h.affected + 1, "chosen": number_of(function_of(agent))}
     for name, size, layer in (("subject", "V", hierarchy.subjects), ("session", "W", hierarchy.sessions)):
         from_one = layer._replace(owner=layer.owner + 1, following=layer.following + 1, group=layer.group + 1)
         data |= {size: len(layer.owner), f"{name}_depth": len(layer.depths)}
         data |= {f"{name}_{field}": array for field, array in from_one._asdict().items()}
-    return data | {"first": last - agent.lengths + 1, "last": last, "trials": agent.table[rows].T}
+    return data | {"first": last - agent.lengths + 1, "last": last, "trials": agent.form.table[rows].T}
 
 
 def stan_values(hierarchy: Hierarchy, point: np.ndarray) -> dict[str, np.ndarray]:

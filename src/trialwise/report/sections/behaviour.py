@@ -132,7 +132,7 @@ def blocks(results: Results) -> Blocks:
             " learning."
         )
     caption = "Two-sided t-tests over people. Holm's correction is over the groups, and d is Cohen's."
-    trends = results["learning_trends"].dropna(subset="mean")
+    trends = results["learning_trends"].dropna(subset=["mean", "null"])
     yield Table(t_tests(results, trends, "group", "test"), caption, "learning_trends")
     yield from blocks_against_chance(results)
     yield from anova(results)
