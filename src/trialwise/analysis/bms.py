@@ -46,39 +46,45 @@ def dirichlet_exceedance(alpha: np.ndarray) -> np.ndarray:
 
 @compiled
 def gibbs(likelihood: np.ndarray, state: np.ndarray, sweeps: int, rng: np.random.Generator) -> tuple:
-    """Advances each chain's frequencies in `state`. Returns mean frequency, exceedance and attributions."""
-    subjects, models = likelihood.shape
+    """Advances the frequencies in `state`. Returns mean frequency, exceedance and attributions.
+
+    `state` is models x chains, so that the innermost loops work on several chains at once.
+    """
+    (subjects, models), chains = likelihood.shape, state.shape[1]
     frequency, exceedance, attributions = (
         np.zeros_like(state),
         np.zeros_like(state),
         np.zeros_like(likelihood),
     )
-    counts, running = np.empty(models), np.empty(models)
-    for chain in range(len(state)):
-        shares = state[chain]
-        for _ in range(sweeps):
-            counts[:] = 1 / models
-            for i in range(subjects):
-                total = 0.0
-                for k in range(models):
-                    total += likelihood[i, k] * shares[k]
-                    running[k] = total
-                target, chosen = rng.random() * total, 0
-                for k in range(models - 1):
-                    chosen += running[k] < target
-                counts[chosen] += 1
-                attributions[i, chosen] += 1
+    counts, running = np.empty_like(state), np.zeros((1 + models, chains))
+    target, chosen = np.empty(chains), np.empty(chains, np.int64)
+    for _ in range(sweeps):
+        counts[:] = 1 / models
+        for i in range(subjects):
             for k in range(models):
-                shares[k] = rng.standard_gamma(counts[k])
-                frequency[chain, k] += counts[k] / (subjects + 1)
-            exceedance[chain, shares.argmax()] += 1
-    return frequency / sweeps, exceedance / sweeps, attributions / (sweeps * len(state))
+                own, below, upto = likelihood[i, k], running[k], running[k + 1]
+                for c in range(chains):
+                    upto[c] = below[c] + own * state[k, c]
+            for c in range(chains):
+                target[c], chosen[c] = rng.random() * running[models, c], 0
+            for k in range(1, models):
+                for c in range(chains):
+                    chosen[c] += running[k, c] < target[c]
+            for c in range(chains):
+                counts[chosen[c], c] += 1
+                attributions[i, chosen[c]] += 1
+        for c in range(chains):
+            for k in range(models):
+                state[k, c] = rng.standard_gamma(counts[k, c])
+                frequency[k, c] += counts[k, c] / (subjects + 1)
+            exceedance[state[:, c].argmax(), c] += 1
+    return frequency.T / sweeps, exceedance.T / sweeps, attributions / (sweeps * chains)
 
 
 def exact(evidence: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Each round is twice as long as the last. The latest two count, and the rest are warm-up."""
     likelihood = np.ascontiguousarray(softmax(evidence, axis=1))
-    state, sweeps = rng.dirichlet(np.ones(evidence.shape[1]), CHAINS), FIRST_SWEEPS
+    state, sweeps = rng.dirichlet(np.ones(evidence.shape[1]), CHAINS).T.copy(), FIRST_SWEEPS
     gibbs(likelihood, state, sweeps, rng)
     latest = gibbs(likelihood, state, sweeps, rng)
     while True:
