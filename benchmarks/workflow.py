@@ -27,19 +27,20 @@ SMALL = {
 }
 
 
-def timed(*arguments: str | Path, folder: Path = ROOT, checkout: Path = ROOT) -> tuple[float, float]:
+def timed(*arguments: str | Path, folder: Path = ROOT, **environment: str) -> tuple[float, float]:
     """Seconds on the clock, and on the processors."""
     began, before = time.monotonic(), sum(os.times()[2:4])
-    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    environment |= {name: value for name, value in os.environ.items() if name not in environment}
     subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, check=True, capture_output=True)
     return time.monotonic() - began, sum(os.times()[2:4]) - before
 
 
-def run(checkout: Path, config: Path, folder: Path, cores: str) -> tuple[float, float]:
+def run(checkout: Path, config: Path, folder: Path, cores: str, **environment: str) -> tuple[float, float]:
     folder.mkdir()
-    (folder / "downloads").symlink_to(ROOT / "downloads")
+    if (ROOT / "downloads").exists():
+        (folder / "downloads").symlink_to(ROOT / "downloads")
     given = "--snakefile", checkout / "Snakefile", "--configfile", config, "--cores", cores
-    return timed("-m", "snakemake", *given, folder=folder, checkout=checkout)
+    return timed("-m", "snakemake", *given, folder=folder, PYTHONPATH=str(checkout / "src"), **environment)
 
 
 def small_study(home: Path) -> None:
@@ -57,7 +58,11 @@ def small_study(home: Path) -> None:
 
 
 def compare(home: Path, other: Path, config: str = "config/config.yaml") -> None:
-    ours, theirs = (run(x, x / config, home / name, "all") for name, x in (("ours", ROOT), ("theirs", other)))
+    """Each copy compiles everything, as on a new computer."""
+    ours, theirs = (
+        run(x, x / config, home / name, "all", NUMBA_CACHE_DIR=str(home / name / "cache"))
+        for name, x in (("ours", ROOT), ("theirs", other))
+    )
     for clock, own, their in zip(("on the clock", "on the processors"), ours, theirs, strict=True):
         print(f"{own:.0f} s against {their:.0f} s {clock}, a ratio of {own / their:.2f}")
 

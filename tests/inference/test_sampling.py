@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.special import softmax
 
 import trialwise
+from trialwise.compiler.native import Density
 from trialwise.core.columns import trials_of
 from trialwise.inference import approximation, density
 from trialwise.inference.agent import Agent
@@ -41,15 +42,19 @@ def test_a_further_run_joins_the_first_in_proportion_to_its_length():
     assert both.diverging.sum() == 2
 
 
-def log_gamma(x):
-    rate = np.exp(x.clip(max=50))
-    return np.sum(1.5 * x - rate), 1.5 - rate
+def log_gamma(x, given):
+    rate = np.exp(x)
+    return np.sum(given[0] * x - rate), given[0] - rate
 
 
 @pytest.mark.parametrize("stretch", [0, 1])
 def test_longer_paths_leave_a_skewed_target_unbiased(stretch, rng):
     run = nutpie.sample(
-        log_gamma, lambda rng: rng.normal(size=2), Sampler(draws=4000, stretch=stretch), rng, 1
+        Density(log_gamma, (1.5,), 2, print),
+        lambda rng: rng.normal(size=2),
+        Sampler(draws=4000, stretch=stretch),
+        rng,
+        1,
     )
     exact = stats.loggamma(1.5)
     for errors in (run.points - exact.mean(), (run.points - exact.mean()) ** 2 - exact.var()):

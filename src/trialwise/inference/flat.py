@@ -1,25 +1,43 @@
 """Each sequence's own posterior under flat priors, with no population above it."""
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
+from trialwise.compiler.native import Density
 from trialwise.inference.agent import Agent
 from trialwise.inference.engines import nutpie
+from trialwise.inference.scoring import likelihoods_of, score
 from trialwise.inference.settings import Sampler
+
+
+def log_density(point: np.ndarray, given: tuple) -> tuple[float, np.ndarray]:
+    """`point` holds each parameter's logit, for every sequence in turn."""
+    low, width, likelihood = given
+    count = len(point) // len(low)
+    unit, theta, gradient = np.empty_like(point), np.empty((len(low), count)), np.empty_like(point)
+    for i, logit in enumerate(point):
+        p, s = divmod(i, count)
+        unit[i] = 1 / (1 + np.exp(-logit))
+        theta[p, s] = low[p] + width[p] * unit[i]
+    scored = score(theta, likelihood)
+    total = scored[0].sum()
+    for i, logit in enumerate(point):
+        p, s = divmod(i, count)
+        total += 2 * np.log(unit[i]) - logit
+        gradient[i] = scored[1 + p, s] * width[p] * unit[i] * (1 - unit[i]) + 1 - 2 * unit[i]
+    return total, gradient
 
 
 def sample_flat(agent: Agent, sampler: Sampler, rng: np.random.Generator) -> np.ndarray:
     """Chains x draws x sequences x parameters. The sequences are independent, so one run serves them all."""
-    model, count = agent.model, len(agent.lengths)
-    low, width = model.low[:, None], model.width[:, None]
+    model, size = agent.model, len(agent.lengths) * len(agent.model.ranges)
 
-    def log_density(point: np.ndarray) -> tuple[float, np.ndarray]:
-        unit = expit(point).reshape(-1, count)
-        log_lik, slopes = agent.with_gradient((low + width * unit).T)
-        gradient = slopes.T * width * unit * (1 - unit) + 1 - 2 * unit
-        return log_lik.sum() + np.sum(2 * log_expit(point) - point), gradient.ravel()
+    def natural(points: np.ndarray) -> np.ndarray:
+        return model.low + model.width * expit(points).reshape(*points.shape[:-1], len(model.low), -1).mT
 
-    run = nutpie.sample(
-        log_density, lambda rng: rng.uniform(-1, 1, count * len(low)), sampler, rng, threads=1
-    ).thinned(sampler.draws)
-    return np.swapaxes(low + width * expit(run.points).reshape(*run.points.shape[:2], -1, count), -1, -2)
+    likelihood = likelihoods_of(agent, list(natural(rng.logistic(size=(8, size))).mT))
+    density = Density(
+        log_density, (model.low, model.width, likelihood), size, lambda x: agent.log_likelihood(natural(x))
+    )
+    run = nutpie.sample(density, lambda rng: rng.uniform(-1, 1, size), sampler, rng, threads=1)
+    return natural(run.thinned(sampler.draws).points)

@@ -6,6 +6,7 @@ import xarray as xr
 
 from trialwise.inference.agent import Agent
 from trialwise.inference.em.mode import LEAST_ROOT, Search
+from trialwise.inference.em.posterior import people_alone
 from trialwise.inference.engine import fit_population
 from trialwise.inference.separate import fit_model
 from trialwise.inference.settings import Assumptions, Regression
@@ -51,14 +52,14 @@ def recover_hierarchical(
     population = population_at(posterior, *rng.integers([posterior.sizes["chain"], posterior.sizes["draw"]]))
     truth = new_truth(Structure(agent, subjects, regression, assumptions), population, settings, rng)
     played = Agent(agent.model, agent.play(truth, rng))
-    refit = fit_population(
-        played, subjects, regression, assumptions, settings.sampler and settings.sampler.once, rng
-    )
-    theta = refit["posterior"]["theta"].values
-    table = points(agent, truth, theta.mean((0, 1)), *np.quantile(theta, [0.05, 0.95], axis=(0, 1)))
-    return table.assign(
-        model=agent.model.name, method="hierarchical", max_rhat=refit.attrs.get("max_rhat", np.nan)
-    )
+    if settings.sampler:
+        refit = fit_population(played, subjects, regression, assumptions, settings.sampler.once, rng)
+        theta, rhat = np.concatenate(refit["posterior"]["theta"].values), refit.attrs["max_rhat"]
+    else:
+        search = Search(Structure(played, subjects, regression, assumptions)).run()
+        theta, rhat = people_alone(search, rng), np.nan
+    table = points(agent, truth, theta.mean(axis=0), *np.quantile(theta, [0.05, 0.95], axis=0))
+    return table.assign(model=agent.model.name, method="hierarchical", max_rhat=rhat)
 
 
 def likeliest_population(structure: Structure) -> Population:

@@ -100,6 +100,13 @@ class Normal:
         return [self.coordinates.population(self.placed(row)[0]) for row in free]
 
 
+def people_alone(search: Search, rng: np.random.Generator) -> np.ndarray:
+    """Draws x sequences x parameters, from one round. People's posteriors need no finer population."""
+    theta = np.empty((DRAWS, len(search.structure.subject), search.structure.parameters))
+    Normal(search, np.linalg.inv(search.curvature())).improve(theta, 1, rng)
+    return theta
+
+
 def approximate(search: Search, rng: np.random.Generator) -> Approximate:
     covariance, integration = sharpen(search)
     normal = Normal(search, covariance)

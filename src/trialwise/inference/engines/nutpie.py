@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import nutpie
 from nutpie.compile_pymc import CompiledPyMCModel
-from nutpie.compiled_pyfunc import from_pyfunc
 
 from trialwise.compiler.native import Density, copier
 from trialwise.inference.engines import Run
@@ -29,19 +28,7 @@ def trajectories(stretch: int) -> dict[str, Any]:
     return length | {"check_turning": False}
 
 
-def in_python(log_density: Callable, size: int, start: Callable[[int], np.ndarray]) -> Any:
-    return from_pyfunc(
-        size,
-        make_logp_fn=lambda: log_density,
-        make_expand_fn=lambda *seeds: lambda point: {"point": point.copy()},
-        expanded_dtypes=[np.dtype(float)],
-        expanded_shapes=[(size,)],
-        expanded_names=["point"],
-        make_initial_point_fn=start,
-    )
-
-
-def in_machine_code(log_density: Any, size: int, start: Callable[[int], np.ndarray]) -> Any:
+def in_machine_code(log_density: Density, size: int, start: Callable[[int], np.ndarray]) -> Any:
     """The form in which nutpie takes PyMC's compiled models. Its chains then never wait for Python."""
     return CompiledPyMCModel(
         compiled_logp_func=log_density.entry,
@@ -62,14 +49,13 @@ def in_machine_code(log_density: Any, size: int, start: Callable[[int], np.ndarr
 
 
 def sample(
-    log_density: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    log_density: Density,
     start: Callable[[np.random.Generator], np.ndarray],
     sampler: Sampler,
     rng: np.random.Generator,
     threads: int,
 ) -> Run:
-    wrap = in_machine_code if isinstance(log_density, Density) else in_python
-    model = wrap(log_density, len(start(rng)), lambda seed: start(np.random.default_rng(seed)))
+    model = in_machine_code(log_density, len(start(rng)), lambda seed: start(np.random.default_rng(seed)))
     progress = Progress("sampling")
 
     def report(chains: list) -> None:
@@ -91,8 +77,7 @@ def sample(
             progress_rate=15_000,
         )
     finally:
-        if isinstance(log_density, Density):
-            log_density.check()
+        log_density.check()
     stats = trace["sample_stats"]
     if trace["posterior"].sizes["draw"] < sampler.iterations or trace["posterior"]["point"].isnull().any():
         raise KeyboardInterrupt  # nutpie swallows an interrupt and returns the draws that it has
