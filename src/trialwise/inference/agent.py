@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trialwise.compiler.machine import Kernel
 from trialwise.compiler.runs import Runs
-from trialwise.compiler.tracing import Trace, trace
+from trialwise.compiler.tracing import trace
 from trialwise.compiler.vectors import DOUBLE, SINGLE, Lanes
 from trialwise.core import plain
 from trialwise.core.columns import SEQUENCE
 from trialwise.core.mistakes import LearnerError
 from trialwise.core.model import Model
-from trialwise.core.timeline import Inputs
-from trialwise.inference.forms import Form, columns_of, context_by_context, contexts_of
+from trialwise.inference.forms import Follower, Form, context_by_context, contexts_of
 
 CHECKED_TRIALS = 40
 """Of the first sequence, which every model runs both as written and compiled."""
@@ -44,7 +42,6 @@ class Agent:
         self.form = self.quickest = Form(self.model, self.inputs)
         self.lanes = DOUBLE
         self.blocks: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
-        self.followers: dict[bool, Kernel] = {}
         self.only(0).compare_with_plain()
         self.quickest = self.with_contexts_apart() or self.form
 
@@ -164,34 +161,24 @@ class Agent:
         """Log-likelihood with a first axis of trials, zero past a sequence's end."""
         return self.score("pointwise", theta)[1][0]
 
-    def follow(
-        self, traced: Trace, wanted: dict, inputs: Inputs, theta: np.ndarray, rng: np.random.Generator | None
-    ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """Each wanted value on each trial, and each sequence's log-likelihood."""
-        program = traced.program._replace(rows=list(wanted.values())).pruned()
-        playing, fields, runs = rng is not None, program.fields, self.side_by_side(DOUBLE)
-        if playing not in self.followers:
-            self.followers[playing] = Kernel(program, fields, small=False)
-        data = runs.blocks(columns_of(inputs, fields, rng)[self.rows])
-        sums, rows = self.followers[playing](data, runs.blocks(self.lengths), runs.fold(theta))
-        found = dict(zip(wanted, rows[:, self.positions[1], self.positions[0]], strict=True))
-        return found, sums[0, : len(self.lengths)]
-
     def trace(self, theta: np.ndarray) -> pd.DataFrame:
         """What the model expected on each scored trial, given one row of `theta` per sequence."""
-        found, log_lik = self.follow(self.form.traced, self.form.traced.recorded, self.inputs, theta, None)
+        traced = self.form.traced
+        follower = Follower(traced, traced.recorded, self.inputs, self.rows, self.lengths)
+        found, log_lik = follower(theta, self.positions)
         self.explain(log_lik, theta, strict=False)
         return self.trials[[*SEQUENCE, "trial", "choice", "reward"]].join(pd.DataFrame(found))
 
     @cached_property
-    def playing(self) -> tuple[Trace, Inputs]:
+    def player(self) -> Follower:
         inputs = self.inputs._replace(values=self.inputs.values | self.model.task.hidden(self.trials))
-        return trace(self.model, inputs, playing=True), inputs
+        traced = trace(self.model, inputs, playing=True)
+        return Follower(traced, traced.outcomes, inputs, self.rows, self.lengths)
 
     def play(self, theta: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
         """The scored trials with the model's own choices, and what the task's world makes of those."""
-        traced, inputs = self.playing
-        outcomes, log_lik = self.follow(traced, traced.outcomes, inputs, theta, rng)
+        self.player.shuffle(rng)
+        outcomes, log_lik = self.player(theta, self.positions)
         played = self.model.task.played(self.trials, outcomes)
         if np.isnan(log_lik).any():
             Agent(self.model, played).log_likelihood(theta, strict=True)

@@ -9,21 +9,21 @@ import numpy as np
 from trialwise.compiler.derivatives import with_gradient
 from trialwise.compiler.machine import Kernel
 from trialwise.compiler.program import Program
-from trialwise.compiler.tracing import LUCK, RESTART, trace
+from trialwise.compiler.runs import Runs
+from trialwise.compiler.tracing import LUCK, RESTART, Trace, trace
 from trialwise.compiler.vectors import DOUBLE, Lanes
 from trialwise.core.model import Model
 from trialwise.core.timeline import Category, Inputs
 
 
-def columns_of(inputs: Inputs, fields: list[Any], rng: np.random.Generator | None = None) -> np.ndarray:
-    """Trials x fields."""
+def columns_of(inputs: Inputs, fields: list[Any]) -> np.ndarray:
+    """Trials x fields. Luck is left at zero."""
     count = len(inputs.values["choice"])
     values: dict[str, Any] = inputs.values | {RESTART: inputs.restarts}
-    table = np.empty((count, len(fields)))
+    table = np.zeros((count, len(fields)))
     for k, (name, i) in enumerate(fields):
-        table[:, k] = (
-            rng.random(count) if rng and name == LUCK else np.reshape(values[name], (count, -1))[:, i]
-        )
+        if name != LUCK:
+            table[:, k] = np.reshape(values[name], (count, -1))[:, i]
     return table
 
 
@@ -52,6 +52,34 @@ class Form:
             program = self.gradient_program if kind == "gradient" else plainer
             self.kernels[key] = Kernel(program, self.fields, self.table.dtype == np.int8, lanes)
         return self.kernels[key]
+
+
+class Follower:
+    """Keeps the `wanted` values of every trial, as a model follows the data or plays."""
+
+    def __init__(
+        self, traced: Trace, wanted: dict, inputs: Inputs, rows: np.ndarray, lengths: np.ndarray
+    ) -> None:
+        program = traced.program._replace(rows=list(wanted.values())).pruned()
+        self.names, self.rows, self.count = list(wanted), rows, len(inputs.values["choice"])
+        self.runs = Runs((), len(lengths), DOUBLE.width, alone=False)
+        self.kernel = Kernel(program, fields := program.fields, small=False)
+        self.lucky = [k for k, (name, _) in enumerate(fields) if name == LUCK]
+        self.data, self.lengths = (
+            self.runs.blocks(columns_of(inputs, fields)[rows]),
+            self.runs.blocks(lengths),
+        )
+
+    def shuffle(self, rng: np.random.Generator) -> None:
+        for k in self.lucky:
+            self.data[:, :, k] = self.runs.blocks(rng.random(self.count)[self.rows])
+
+    def __call__(self, theta: np.ndarray, positions: tuple) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The values at these sequences and trials, and each sequence's log-likelihood."""
+        sums, rows = self.kernel(self.data, self.lengths, self.runs.fold(theta))
+        return dict(zip(self.names, rows[:, positions[1], positions[0]], strict=True)), self.runs.unfold(
+            sums
+        )[0]
 
 
 def contexts_of(inputs: Inputs) -> int:

@@ -124,10 +124,12 @@ class Bandit(Task):
     def signatures(self, trials: pd.DataFrame) -> dict[str, float | pd.Series]:
         if "best" not in trials:
             return {}
-        within = runs_of(trials, "context")
-        best = trials["best"].astype(float).groupby(within).ffill()
-        position = best.groupby(within).cumcount()
-        reversal = position.where(best.groupby(within).diff().fillna(0) != 0).groupby(within)
+        within = trials.groupby(runs_of(trials, "context")).ngroup()
+        best = trials["best"].astype(float).groupby(within).ffill().groupby(within)
+        if not (changed := best.diff().fillna(0) != 0).any():
+            return {}
+        position = best.cumcount()
+        reversal = position.where(changed).groupby(within)
         sides, accurate = (
             [position - reversal.ffill(), (position - reversal.bfill()).replace(0, np.nan)],
             self.accurate(trials),
