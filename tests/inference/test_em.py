@@ -129,3 +129,15 @@ def test_an_inaccurate_fit_says_so(fault, rng, monkeypatch):
         monkeypatch.setattr(mode, "LEAPS", 0)
         monkeypatch.setattr(mode, "ROUNDS", 1)
     assert not fit_em(structure, rng).attrs["converged"]
+
+
+def test_too_few_points_are_added_to_until_the_mode_holds(rng):
+    model = models_of("igt")["pvl_delta"]
+    structure = Structure(Agent(model, cohort("igt", model, rng, subjects=60)[0]))
+    coarse, fine = Search(structure), Search(structure)
+    coarse.points, fine.points = Points(structure.agent, 16), Points(structure.agent, 2048)
+    sds = np.sqrt(np.linalg.inv(fine.run().curvature()).diagonal())
+    before, after = (
+        np.max(np.abs(step().point - fine.point) / sds) for step in (coarse.run, coarse.sharpened)
+    )
+    assert after < 0.75 < before

@@ -22,7 +22,7 @@ def model_choice(
     copies, scores, settled = duplicates(models), {}, {"chance": True}
     for model in models:
         if model.name not in copies or model.name == stated:
-            search = Search(Structure(Agent(model, trials), assumptions=assumptions)).run()
+            search = Search(Structure(Agent(model, trials), assumptions=assumptions)).run().sharpened()
             scores[model.name], settled[model.name] = new_person(search), search.settled
     table, sizes = pd.DataFrame(scores), {model.name: len(model.ranges) for model in models} | {"chance": 0}
     chosen = stated or choose(table, sizes)

@@ -49,7 +49,7 @@ def estimate(
     model, rows = agent.model, sequence_rows(agent.trials, subjects)
     factors = [name for name in rows.filter(["group", "condition"]) if rows[name].nunique() > 1]
     regression = Regression(model=model.name, covariates=factors)
-    search = Search(Structure(agent, subjects, regression, assumptions, apart=True)).run()
+    search = Search(Structure(agent, subjects, regression, assumptions, apart=True)).run().sharpened()
     if settings.estimate == "maximum_likelihood":
         values = measures(model.task, trials, model, fit_model(model, trials, None))
     else:

@@ -118,4 +118,6 @@ def fit(
     hierarchy = (not program and find_ridge(mode)) or piloted(Hierarchy(mode), sample)
     run, verdict = converge(hierarchy, sampler, sample)
     spent = time.process_time() - began + sample.stan_seconds
-    return named(mode.search, run, engine="stan" if program else "nutpie", cpu_seconds=spent, **verdict)
+    return named(
+        mode.search.sharpened(), run, engine="stan" if program else "nutpie", cpu_seconds=spent, **verdict
+    )

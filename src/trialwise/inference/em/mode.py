@@ -13,6 +13,8 @@ from trialwise.inference.structure import Structure
 LEAPS, ROUNDS, SETTLED = 12, 60, 0.005
 """The search ends when a round promises less log density than this."""
 REACH = 0.5
+MORE_POINTS, MOST_POINTS, COARSE = 4, 4096, 0.5
+"""The points are too few if so many times as many would move the mode by `COARSE` posterior sds."""
 LEAST_ROOT = 0.01
 """Of a sigma. Much nearer to zero, the integrals lose their precision."""
 
@@ -109,6 +111,25 @@ class Search:
             if self.leap() < 1 + self.shares.sum() / 50:
                 break
         self.polish()
+        return self
+
+    def with_more_points(self, covariance: np.ndarray) -> tuple[Points, float]:
+        """Those points, and by how many sds they would move the mode."""
+        finer = Points(self.structure.agent, MORE_POINTS * self.points.count, self.points.count)
+        before, after = (
+            self.log_density(self.point, self.integrated(self.point, points), exact=True)[1]
+            for points in (self.points, finer)
+        )
+        return finer, np.max(np.abs(covariance @ (after - before)) / np.sqrt(covariance.diagonal()))
+
+    def sharpened(self) -> Self:
+        """For results that are quoted. The usual points can miss people's narrow, distant modes."""
+        while self.points.count < MOST_POINTS:
+            finer, shift = self.with_more_points(np.linalg.inv(self.differences(exact=False)))
+            if shift < COARSE:
+                break
+            self.points = finer
+            self.polish(enough=10 * SETTLED)
         return self
 
     def curvature(self) -> np.ndarray:

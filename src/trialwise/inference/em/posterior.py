@@ -12,11 +12,11 @@ from scipy.special import ndtri
 from scipy.stats import qmc
 
 from trialwise.inference.em.integrals import Points
-from trialwise.inference.em.mode import Search, positive
+from trialwise.inference.em.mode import MOST_POINTS, Search, positive
 from trialwise.inference.em.normal import Curves
 from trialwise.inference.structure import Population
 
-DRAWS, ROUNDS, MORE_POINTS, MOST_POINTS = 1024, 6, 4, 4096
+DRAWS, ROUNDS = 1024, 6
 MAX_SHIFT, MAX_STRETCH, MAX_MISFIT = 0.25, 0.2, 0.15
 """A mean's change in sds, a log sd's change, and the error of the log density for each coordinate."""
 
@@ -32,12 +32,7 @@ def sharpen(search: Search) -> tuple[np.ndarray, float]:
     """Adds points until more would not move the mode. Gives its covariance, and that last move in sds."""
     while True:
         covariance = np.linalg.inv(search.curvature())
-        finer = Points(search.structure.agent, MORE_POINTS * search.points.count, search.points.count)
-        before, after = (
-            search.log_density(search.point, search.integrated(search.point, points), exact=True)[1]
-            for points in (search.points, finer)
-        )
-        error = np.max(np.abs(covariance @ (after - before)) / np.sqrt(covariance.diagonal()))
+        finer, error = search.with_more_points(covariance)
         if error < MAX_SHIFT or finer.count > MOST_POINTS:
             return covariance, error
         search.points = finer
