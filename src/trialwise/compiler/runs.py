@@ -35,7 +35,7 @@ class Runs(NamedTuple):
     def fold(self, theta: np.ndarray) -> np.ndarray:
         """From sets x sequences x parameters to parameters x runs."""
         (laps, columns), size, sets = self.padded, theta.shape[-1], prod(self.sets)
-        runs = np.zeros((size, laps, columns))
+        runs: np.ndarray = np.zeros((size, laps, columns))
         runs[:, :sets, : self.sequences] = theta.reshape(sets, *theta.shape[-2:]).transpose(2, 0, 1)
         if self.alone:
             runs = runs.reshape(size, laps // self.width, self.width, columns).mT
