@@ -119,7 +119,7 @@ def polish(agent: Agent, starts: np.ndarray) -> np.ndarray:
         if not len(moving := moving[gain > SETTLED]):
             break
     others = points.copy()
-    for i in np.flatnonzero(promised > STUCK):
+    for i in np.flatnonzero(promised > STUCK).tolist():
         others[i] = along_crease(Cube(agent.only(i)), starts[i])
     return np.stack([points, others])
 
