@@ -45,7 +45,8 @@ def population(task: str) -> dict:
 def write_study(task: str, subjects: int) -> dict:
     """Raw files of 100 trials a person, and a config for them. Gives its `data`."""
     groups = {"simulated": {"subjects": subjects, "parameters": population(task)}}
-    study, rng = checked(task, data={"format": "simulated", "groups": groups}), np.random.default_rng()
+    simulated = {"format": "simulated", "model": MODELS[task], "groups": groups}
+    study, rng = checked(task, data=simulated), np.random.default_rng()
     write_raw(study.task, *simulate_cohort(study.models[MODELS[task]], study.data, rng), Path("raw.zip"), rng)
     data = study.task.reading(study.data) | {"path": "raw.zip"}
     analyses = {"hierarchical": {"models": [MODELS[task]]}, "recovery": {"replicates": 1}}
